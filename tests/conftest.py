@@ -1,0 +1,25 @@
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    """The folder of public data sets, which is not part of the repository."""
+    if not os.environ.get("SKOUTLIERPROB_DATA"):
+        pytest.skip("SKOUTLIERPROB_DATA is not set")
+    return Path(os.environ["SKOUTLIERPROB_DATA"])
+
+
+@pytest.fixture(scope="session")
+def real_data(data_folder):
+    """Loads a data set by name, as a samples × genes frame and its sample sheet."""
+
+    def load(name):
+        sheet = pd.read_csv(data_folder / name / "samples.csv", index_col=0)
+        matrix = pd.read_csv(next((data_folder / name).glob("*.tsv.gz")), sep="\t", index_col=0)
+        return matrix.T.loc[sheet.index], sheet
+
+    return load
