@@ -1,0 +1,27 @@
+"""How errors and notes name files, samples and genes."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+def listing(names: Iterable[object], most: int = 8) -> str:
+    """The first few names, quoted so that the message stays on one line."""
+    quoted = [repr(str(name)[:120]) for name in names]
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest or "none"
+
+
+def note_dropped(notes: list[str], what: str, names: Iterable[object]) -> None:
+    if names := list(names):
+        notes.append(f"Dropped {what}: {listing(names)}.")
+
+
+@contextmanager
+def naming(file: object) -> Iterator[None]:
+    """Put the file's name in front of the errors raised inside."""
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{file}: The file is not UTF-8 text. Save it as UTF-8.") from error
+    except ValueError as error:
+        raise ValueError(f"{file}: {error}") from error

@@ -1,0 +1,239 @@
+"""Delimited text: finds the separator and the header, and leaves the body to pandas."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from ._files import open_text
+from ._headings import is_identifier
+from ._messages import listing
+from ._numbers import MARKED, MISSING, NUMBER_LIKE, infer_decimal, parse_numbers
+
+_HEAD_ROWS = 40
+
+Row = tuple[int, list[str]]
+
+
+class Table:
+    """A table that starts after `skip` lines. Its frames have positions as column labels."""
+
+    def __init__(
+        self, data: bytes, notes: list[str], skip: int = 0, find_header: bool = True
+    ) -> None:
+        self._data = data
+        self._separator, head = self._find_separator(skip)
+        width = _usual_width(head)[0]
+        position = _find_header(head, width) if find_header else 0
+        if titles := [next(filter(None, cells)) for _, cells in head[:position]]:
+            notes.append(f"Skipped the lines above the header: {listing(titles)}.")
+        line, header = head[position]
+
+        numbers = sum(bool(NUMBER_LIKE.fullmatch(cell)) or cell == "NA" for cell in header[1:])
+        self.has_header = (
+            not find_header
+            or len(header) < width
+            or is_identifier(header[0] or "id")
+            or 2 * numbers < max(1, len(header) - 1)
+        )
+        self._start = line if self.has_header else line - 1
+        self._head = [cells for _, cells in head[position + self.has_header :]]
+        if not self.has_header:
+            header = [str(column + 1) for column in range(width)]
+        # R writes no cell above the row names; a trailing separator only looks the same.
+        self.has_row_names = len(header) == width - 1 and any(row[-1] for row in self._head)
+        header = [""] * self.has_row_names + header
+        self.header = header + [""] * (width - len(header))
+        self._required = max(column for column, name in enumerate(self.header) if name) + 1
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._head
+
+    def require_header(self) -> None:
+        if not self.has_header:
+            raise ValueError(
+                f"No header fits the table: line {self._start + 1} holds numbers. Add one name "
+                "for each column; if those numbers are names, call the first column 'id'."
+            )
+        unnamed = self._required
+        if not is_identifier(self.header[0] or "id") and any(
+            any(row[unnamed : unnamed + 1]) for row in self._head
+        ):
+            raise ValueError(
+                f"Column {unnamed + 1} has no name, so the header may be shifted one cell to the "
+                "left, as when a spreadsheet opens R's output. Name every column."
+            )
+
+    def take_rows(self, count: int) -> list[list[str]]:
+        """Remove the first rows from the body, and return them."""
+        rows = list(islice(self._rows(self._separator, self._start), count))
+        self._start = rows[-1][0] if rows else self._start
+        self._head = self._head[count:]
+        return [cells for _, cells in rows]
+
+    def read_text(self) -> pd.DataFrame:
+        return self._parse(range(len(self.header)), ".")
+
+    def read_values(self, text: set[int], decimal: str | None) -> pd.DataFrame:
+        """The body, as numbers where pandas can read a whole column; see `to_numbers`."""
+        values = [column for column in range(len(self.header)) if column not in text]
+
+        def cells(rows: Iterable[list[str]]) -> Iterator[str]:
+            return (row[column] for row in rows for column in values if column < len(row))
+
+        self._grouped, self._decimal = decimal is not None, decimal or "."
+        frame = None
+        if decimal is None:
+            # Counts have no decimal mark, and searching all their text for one would be slow.
+            if not any(map(MARKED.fullmatch, cells(self._head))):
+                frame = self._parse(text, ".")
+                if not _has_marks(frame[values]):
+                    return frame
+            body = (row for _, row in self._rows(self._separator, self._start))
+            self._decimal = infer_decimal(cells(body), self._separator)
+        if frame is None or self._decimal != ".":
+            frame = self._parse(text, self._decimal)
+        return frame
+
+    def to_numbers(self, cells: pd.Series, names: pd.Series) -> pd.Series | None:
+        """A column that `read_values` left as text, as numbers; None if it holds words."""
+        cells = as_text(cells)
+        present = cells[~cells.isin(MISSING)]
+        number_like = present.map(NUMBER_LIKE.fullmatch).notna()
+        if number_like.sum() < present[~number_like].nunique():
+            return None
+        numbers = parse_numbers(cells, self._decimal, self._grouped)
+        if len(unread := present[numbers[present.index].isna()]):
+            has_digits = number_like[unread.index[0]]
+            hint = "; for thousands separators, set the decimal option" if has_digits else ""
+            raise ValueError(
+                f"{unread.iloc[0]!r} in row {names[unread.index[0]]!r}, column "
+                f"{self.header[cells.name]!r} is not a number. Correct it, write NA, or delete "
+                f"the row or column if it holds no expression values{hint}."
+            )
+        return numbers
+
+    def _rows(self, separator: str, skip: int) -> Iterator[Row]:
+        """Line number and cells of each row that is neither empty nor a comment."""
+        lines = ("" if _is_comment(line) else line for line in open_text(self._data, skip))
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        try:
+            for cells in reader:
+                if any(cells := [cell.strip() for cell in cells]):
+                    yield skip + reader.line_num, cells
+        except csv.Error:  # A huge cell: not this separator, or an open quote that pandas reports.
+            return
+
+    def _find_separator(self, skip: int) -> tuple[str, list[Row]]:
+        heads = {mark: list(islice(self._rows(mark, skip), _HEAD_ROWS)) for mark in "\t;, "}
+        if not any(heads.values()):
+            raise ValueError("The file is empty. Export or download it again.")
+
+        def support(mark: str) -> float:
+            width, rows = _usual_width(heads[mark]) if heads[mark] else (0, 0)
+            # Spaces also occur in names and after other separators.
+            return (width > 1) * rows * (0.4 if mark == " " else 1)
+
+        if not support(separator := max(heads, key=support)):
+            raise ValueError(
+                "The file has no table of two or more columns. Separate the cells with tabs, "
+                "commas or semicolons."
+            )
+        return separator, heads[separator]
+
+    def _parse(self, text: Iterable[int], decimal: str) -> pd.DataFrame:
+        width = len(self.header)
+        if self.is_empty:
+            raise ValueError("The table is empty below its header. Export it again.")
+        if len(self._head[0]) > width:  # pandas would take the surplus for an index.
+            self._check_widths()
+        try:
+            frame = pd.read_csv(
+                open_text(self._data, self._start),
+                sep=self._separator,
+                names=range(width),
+                converters=dict.fromkeys(text, str.strip),
+                na_values=MISSING,
+                keep_default_na=False,
+                skipinitialspace=True,
+                decimal=decimal,
+                low_memory=False,
+            )
+        except pd.errors.ParserError as error:
+            self._check_widths()
+            raise ValueError(
+                "A quotation mark is never closed. Remove it, or export a truncated file again."
+            ) from error
+        # pandas fills up short rows, which then look like rows with missing values.
+        last = frame[self._required - 1]
+        if not (is_open := last.isna() | (last == "")).any():
+            return frame
+        self._check_widths()
+        unnamed = frame[is_open & (frame[0] == "")]
+        return frame.drop(unnamed.index[(unnamed.isna() | (unnamed == "")).all(axis=1)])
+
+    def _check_widths(self) -> None:
+        separator, width = self._separator, len(self.header)
+        quoted = rf'"(?<![^{separator}\n ]")[^"]*(?:""[^"]*)*"'
+        body = re.sub(quoted, "_", open_text(self._data, self._start).read())
+        for number, line in enumerate(body.split("\n"), self._start + 1):
+            count = len(line.split()) if separator == " " else line.count(separator) + 1
+            if not self._required <= count <= width and line.strip(separator + " \t"):
+                cause = "is truncated or lacks a cell" if count < width else "has a stray separator"
+                raise ValueError(
+                    f"Line {number} has {count} cells where the table has {width} columns, so it "
+                    f"{cause}. Correct or delete the line, or export the file again."
+                )
+
+
+def as_text(cells: pd.Series) -> pd.Series:
+    return cells.astype(object).where(cells.notna(), "").map(lambda cell: str(cell).strip())
+
+
+def is_row_numbers(name: str, cells: pd.Series) -> bool:
+    """Whether a column is the default index that R and pandas write."""
+    return name in ("", "Unnamed: 0") and any(
+        all(cell == str(number) for number, cell in enumerate(cells, first)) for first in (0, 1)
+    )
+
+
+def _is_comment(line: str) -> bool:
+    return line.startswith("#") and not is_identifier(re.split("[\t;,]", line, maxsplit=1)[0])
+
+
+def _usual_width(rows: list[Row]) -> tuple[int, int]:
+    """The most common number of cells, the lower rows' in a tie, and how many rows have it."""
+    return Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0]
+
+
+def _find_header(rows: list[Row], width: int) -> int:
+    """The first row that names the id column, or else the first too full to be a title."""
+    filled = [sum(map(bool, cells[len(cells) >= width :])) for _, cells in rows]
+    full = [
+        position
+        for position, (_, cells) in enumerate(rows)
+        if len(cells) >= width - 1 and 2 * filled[position] > max(filled)
+    ]
+    for position in full:
+        first, *rest = rows[position][1]
+        names = list(filter(None, rest))
+        is_plain = len(set(names)) == len(names) and not any(map(NUMBER_LIKE.fullmatch, names))
+        if is_identifier(first) and (is_plain or position == full[0]):
+            return position
+    if not full:
+        raise ValueError("The table has names but no values. Export it again.")
+    return full[0]
+
+
+def _has_marks(frame: pd.DataFrame) -> bool:
+    """Whether a body that was read with decimal points shows a point or a comma in a number."""
+    floats = frame.select_dtypes("float").to_numpy()
+    return bool((floats > np.floor(floats)).any()) or any(
+        as_text(cells).map(MARKED.fullmatch).any()
+        for _, cells in frame.select_dtypes(exclude="number").items()
+    )
