@@ -11,6 +11,7 @@ class ClassMoments(NamedTuple):
     """The weighted least-squares fit of one mean a class to every gene."""
 
     means: np.ndarray  # classes × genes
+    differences: np.ndarray  # of each later class from the first, not rounded at the means' size
     totals: np.ndarray  # the weight behind each mean; a single column without weights
     variances: np.ndarray
     df: int
@@ -19,20 +20,25 @@ class ClassMoments(NamedTuple):
 def class_moments(
     values: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None
 ) -> ClassMoments:
-    """Fit samples × genes `values`, whose `labels` take every value from 0 to their largest."""
+    """Fit samples × genes `values`, whose `labels` take every value from 0 to their largest.
+
+    A gene with a non-finite value gets a non-finite variance.
+    """
     _, first, sizes = np.unique(labels, return_index=True, return_counts=True)
     # Measuring from a member of the class avoids cancellation, and keeps constant genes exact.
     origins = np.ascontiguousarray(values[first])
     sums, squares = np.zeros(origins.shape), np.zeros(values.shape[1])
     totals = sizes[:, None].astype(float) if weights is None else np.zeros(origins.shape)
-    # Few enough genes at a time to stay in cache, whichever way the matrix is laid out.
-    tile = 4096 if values.strides[1] == values.itemsize else 16
+    # Rows that are not contiguous are read a few genes at a time, which then stay in cache.
+    tile = values.shape[1] if values.strides[1] == values.itemsize else 128
     weights = None if weights is None else _read_only(weights)
     _accumulate(_read_only(values), labels, weights, origins, tile, totals, sums, squares)
-    shifts = sums / totals
-    squares -= np.einsum("cg,cg->g", sums, shifts)
     df = len(labels) - len(sizes)
-    return ClassMoments(origins + shifts, totals, np.maximum(squares, 0) / df, df)
+    with np.errstate(invalid="ignore", over="ignore"):
+        shifts = sums / totals
+        squares -= np.einsum("cg,cg->g", sums, shifts)
+        differences = (origins[1:] - origins[0]) + (shifts[1:] - shifts[0])
+        return ClassMoments(origins + shifts, differences, totals, np.maximum(squares, 0) / df, df)
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

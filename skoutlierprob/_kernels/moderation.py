@@ -75,18 +75,18 @@ def _fit_spline(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, int]:
     """Least-squares natural cubic spline with knots at quantiles: fitted values and rank."""
     ordered = np.sort(x)
     n_knots = 1 + sum(len(x) >= enough for enough in (3, 6, 30))  # limma's choice
-    n_knots = min(n_knots, 1 + np.count_nonzero(np.diff(ordered)))
+    n_knots = min(n_knots, 1 + int(np.count_nonzero(np.diff(ordered))))
     if n_knots == 1:
         return np.full_like(y, y.mean()), 1
     low, span = ordered[0], ordered[-1] - ordered[0]
     x = (x - low) / span
     knots = (np.quantile(ordered, np.linspace(0, 1, n_knots)) - low) / span
     # Truncated powers, scaled to the same curvature at 1, so that their differences end straight.
-    # Many genes with one average, such as all-zero ones, repeat a knot, which lowers the power.
+    # Many genes with one average can repeat an inner knot, which adds a lower power there.
     pieces = [
         np.maximum(x - knot, 0) ** power / (power * (power - 1) * (1 - knot) ** (power - 2))
         for knot, repeats in zip(*np.unique(knots[knots < 1], return_counts=True), strict=True)
-        for power in (3, 2)[:repeats]
+        for power in (3, 2)[: repeats if knot > 0 else 1]
     ]
     basis = np.array([np.ones_like(x), x, *(piece - pieces[0] for piece in pieces[1:])]).T
     coefficients, _, rank, _ = np.linalg.lstsq(basis, y)

@@ -117,28 +117,29 @@ class ModeratedTSelector(SelectorMixin, BaseEstimator):
         self._checked_k()
         if not isinstance(self.trend, bool | np.bool_):
             raise ValueError(f"trend must be True or False, not {self.trend!r}.")
-        values = check_expression(self, X)
+        values = check_expression(self, X, finite=False)
         classes, labels = encode_design(y, X)
         if len(classes) == 1:
             raise ValueError(f"y has only one class, {quoted(classes[0])}: nothing to compare.")
         if weights is not None:
             weights = _check_weights(weights, X, values.shape)
 
-        means, totals, variances, df = class_moments(values, labels, weights)
-        if not np.isfinite(variances).all():
+        means, differences, totals, variances, df = class_moments(values, labels, weights)
+        if not np.isfinite(variances).all():  # This spares valid input a pass of its own.
+            check_expression(None, X)
             raise ValueError("X is so large that its variances overflow. Pass log values.")
         sizes = np.bincount(labels)
         # The average ignores the weights, as limma's does.
         self._averages = sizes @ means / len(labels) if weights is None else values.mean(axis=0)
-        self._differences = means[1:] - means[0]
         self.df_prior_, self.s2_prior_ = fit_prior(
             variances, df, self._averages if self.trend else None
         )
         moderated = posterior_variances(variances, df, self.df_prior_, self.s2_prior_)
-        self._t = contrast_t(self._differences, totals, moderated)
+        self._t = contrast_t(differences, totals, moderated)
         # Constant genes rank behind even those that vary but have equal class means.
         self.scores_ = np.maximum(overall_f(self._t, sizes), (variances > 0) * 1e-300)
         self.classes_ = classes
+        self._differences = differences
         self._df_residual = df
         self._genes = gene_names(X)
         return self

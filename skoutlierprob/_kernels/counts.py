@@ -1,0 +1,60 @@
+"""Log counts per million and their precision weights (Law et al. 2014)."""
+
+import numpy as np
+
+from .class_moments import class_moments
+from .lowess import lowess
+
+_SPAN = 0.5
+
+
+def library_sizes(counts: np.ndarray) -> np.ndarray:
+    # Extended precision keeps sums of fractional counts the same in any order of addition.
+    return counts.sum(axis=1, dtype=np.longdouble).astype(np.float64)
+
+
+def looks_logged(values: np.ndarray, tops: np.ndarray) -> np.ndarray:
+    """Which rows of non-negative values, with maxima `tops`, are logs rather than counts.
+
+    A library so shallow that its top gene has 30 reads has one or two for most detected genes.
+    Logs are as small, but fractional, and their bulk lies within a few times of their top.
+    """
+    logged = np.zeros(len(values), dtype=bool)
+    for i in np.flatnonzero(tops <= 30):
+        seen = values[i][values[i] > 0]
+        if len(seen) >= 50 and (seen != seen.round()).mean() > 0.5:
+            mean = seen.mean()
+            # Logs to base 10 are lower still, but vary less than Poisson noise alone would.
+            logged[i] = mean > max(3.5, tops[i] / 5) or mean > max(2, 3 * seen.var())
+    return logged
+
+
+def log_cpm(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """log2((count + 0.5) / (size + 1) × 10⁶), written over `counts`."""
+    counts += 0.5
+    counts /= _millions(sizes)
+    return np.log2(counts, out=counts)
+
+
+def voom_weights(
+    logs: np.ndarray, sizes: np.ndarray, labels: np.ndarray, seen: np.ndarray
+) -> np.ndarray:
+    """Inverse variances of log-CPM values, read off the trend of the `seen` genes."""
+    means, _, totals, variances, _ = class_moments(logs, labels)
+    offsets = np.log2(_millions(sizes))  # from log-CPM to log counts
+    log_counts = totals[:, 0] @ means / len(labels) + offsets.mean()
+    trend = lowess(log_counts[seen], np.sqrt(np.sqrt(variances[seen])), _SPAN)
+    weights = np.empty(logs.shape)
+    for label, class_means in enumerate(means):
+        order = np.argsort(class_means)  # np.interp is several times faster on sorted points.
+        ordered = class_means[order]
+        for i in np.flatnonzero(labels == label):
+            weights[i, order] = np.interp(ordered + offsets[i], *trend)
+    weights *= weights
+    weights *= weights
+    with np.errstate(divide="ignore"):
+        return np.reciprocal(weights, out=weights)
+
+
+def _millions(sizes: np.ndarray) -> np.ndarray:
+    return (sizes[:, None] + 1) / 1e6
