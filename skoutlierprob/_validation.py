@@ -1,6 +1,6 @@
 """Checks of users' matrices, labels and masks, with errors that name the sample and the gene."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,13 @@ def gene_names(X: Any) -> pd.Index:
     return pd.Index(X.columns) if hasattr(X, "columns") else pd.RangeIndex(np.asarray(X).shape[1])
 
 
+def take_rows(data: Any, rows: np.ndarray) -> Any:
+    """Rows by position. Frames stay frames, with their names."""
+    if isinstance(data, pd.DataFrame | pd.Series):
+        return data.take(rows)
+    return data[rows] if hasattr(data, "shape") else np.asarray(data)[rows]
+
+
 def quoted(name: Any) -> str:
     """A name as messages show it, without NumPy's type wrapper."""
     return repr(name.item() if isinstance(name, np.generic) else name)
@@ -31,7 +38,9 @@ def describe_cell(X: Any, row: int, column: int) -> str:
     return f"sample {quoted(sample_names(X)[row])}, gene {quoted(gene_names(X)[column])}"
 
 
-def check_expression(estimator: BaseEstimator | None, X: Any, *, reset: bool = True) -> np.ndarray:
+def check_expression(
+    estimator: BaseEstimator | None, X: Any, *, reset: bool = True, finite: bool = True
+) -> np.ndarray:
     """Return `X` as finite float64 values, which may share memory with `X`: never write to them.
 
     The estimator, if there is one, records its genes (`reset`) or checks them against the fit.
@@ -45,10 +54,9 @@ def check_expression(estimator: BaseEstimator | None, X: Any, *, reset: bool = T
         input_name="X",
     )
     if estimator is not None:
-        named = X if hasattr(X, "columns") else values
-        validate_data(estimator, named, reset=reset, skip_check_array=True)
+        _check_genes(estimator, X if hasattr(X, "columns") else values, reset)
     with np.errstate(all="ignore"):
-        suspect = not np.isfinite(values @ np.ones(values.shape[1])).all()
+        suspect = finite and not np.isfinite(values @ np.ones(values.shape[1])).all()
     if suspect and len(cells := np.argwhere(~np.isfinite(values))):
         row, column = cells[0]
         kind = "NaN" if np.isnan(values[row, column]) else "infinity"
@@ -57,6 +65,18 @@ def check_expression(estimator: BaseEstimator | None, X: Any, *, reset: bool = T
             "in all). Drop or impute such values first; a log of zero gives infinity."
         )
     return values
+
+
+def _check_genes(estimator: BaseEstimator, X: Any, reset: bool) -> None:
+    # validate_data walks the names in Python, which costs more than a fit.
+    if isinstance(X, pd.DataFrame) and X.columns.inferred_type == "string" and X.columns.is_unique:
+        names = np.asarray(X.columns, dtype=object)
+        if reset:
+            estimator.feature_names_in_, estimator.n_features_in_ = names.copy(), len(names)
+            return
+        if np.array_equal(names, getattr(estimator, "feature_names_in_", ())):
+            return
+    validate_data(estimator, X, reset=reset, skip_check_array=True)
 
 
 def _frame_values(X: pd.DataFrame) -> np.ndarray:
@@ -140,3 +160,8 @@ def check_count(value: Any, name: str, minimum: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
         raise ValueError(f"{name} must be an integer of at least {minimum}, not {value!r}.")
     return int(value)
+
+
+def check_share(value: Any, name: str) -> None:
+    if not (isinstance(value, Real) and 0 < float(value) < 1):
+        raise ValueError(f"{name} must lie strictly between 0 and 1, not {value!r}.")

@@ -1,0 +1,69 @@
+"""Score and orthogonal distances from a class's robust principal plane."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtri, ndtri
+
+from .geometry import Geometry
+from .projection_pursuit import robust_axes, spatial_median
+from .robust import median, median_and_scale
+
+_TAIL = 0.025
+# Squared distances that come from inner products leave half of the digits.
+_NEGLIGIBLE = 1e-6
+
+
+class DistanceMap(NamedTuple):
+    """Every sample's distance within and from the robust plane, and their cut-offs."""
+
+    score_distance: np.ndarray
+    orthogonal_distance: np.ndarray
+    score_cutoff: float
+    orthogonal_cutoff: float
+
+    def outlyingness(self) -> np.ndarray:
+        return np.maximum(
+            self.score_distance / self.score_cutoff,
+            self.orthogonal_distance / self.orthogonal_cutoff,
+        )
+
+
+def distance_map(
+    geometry: Geometry, rows: np.ndarray, weights: np.ndarray, n_components: int
+) -> DistanceMap | None:
+    """Run PCA-Grid on weighted samples; None if over half of their weight lies on one spot."""
+    if geometry.coordinates is not None and geometry.n_genes <= weights.sum():
+        points, off_span = geometry.coordinates, np.zeros(len(geometry.coordinates))
+    else:
+        # The search depends on its basis, and the published method starts from this one.
+        points, _, squared_norms = geometry.project(rows, weights, centred=False)
+        off_span = np.maximum(squared_norms - np.einsum("ij,ij->i", points, points), 0)
+        off_span[rows] = 0
+    copies = np.repeat(rows, weights)
+    gaps = np.abs(points[copies] - median(points[copies].T)).sum(axis=1)
+    if np.sort(gaps)[len(copies) // 2] <= 1e-9 * gaps.max() + 1e-12:
+        return None
+
+    points = points - spatial_median(points[rows], weights)
+    axes = robust_axes(points[rows], weights, n_components)
+    scores = points @ axes
+    scales = median_and_scale(scores[copies].T)[1]
+    varying = scales > _NEGLIGIBLE * median(gaps)
+    if not varying.any():
+        return None
+    axes, scores, scales = axes[:, varying], scores[:, varying], scales[varying]
+
+    residuals = points - scores @ axes.T
+    orthogonal = np.sqrt(np.einsum("ij,ij->i", residuals, residuals) + off_span)
+    # A class that lies in its plane has only rounding error left, which is nobody's distance.
+    floor = _NEGLIGIBLE * (scales.max() + np.abs(scores).max(axis=1))
+    orthogonal[orthogonal <= floor] = 0
+    centre, scale = median_and_scale(orthogonal[copies] ** (2 / 3))
+    cutoff = max((centre + ndtri(1 - _TAIL) * scale) ** 1.5, _NEGLIGIBLE * scales.max())
+    return DistanceMap(
+        np.sqrt(((scores / scales) ** 2).sum(axis=1)),
+        orthogonal * geometry.unit,
+        float(np.sqrt(chdtri(len(scales), _TAIL))),
+        float(cutoff * geometry.unit),
+    )

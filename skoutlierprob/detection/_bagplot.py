@@ -1,0 +1,76 @@
+"""The bagplot on the first two principal components."""
+
+from numbers import Real
+
+import numpy as np
+
+from .._kernels.bag import Bag, fit_bag
+from .._kernels.geometry import Geometry
+from ._strategy import StandaloneStrategy, drawn_classes, no_verdicts
+
+
+class Bagplot(StandaloneStrategy):
+    """Flag samples far outside their class's bag, in the plane of two principal components.
+
+    All classes share one classical, unscaled PCA. Each class then gets a bag that holds its
+    deeper half by exact halfspace depth (Rousseeuw, Ruts and Tukey 1999). Points on a line are
+    judged by the same rule along that line. A class with over half of its samples on one spot
+    has a bag of size zero, and is not judged.
+
+    Parameters
+    ----------
+    factor : float, default=2
+        A sample is an outlier beyond `factor` times the bag, seen from the bag's centre.
+
+    Attributes
+    ----------
+    outlier_scores_ : ndarray of shape (n_samples,)
+        Distance from the centre over the fence's distance. Above 1 is an outlier.
+    outlier_mask_ : ndarray of shape (n_samples,)
+        True for outliers.
+    n_features_in_ : int
+        Number of genes seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Gene names, when `X` has them.
+
+    See Also
+    --------
+    BootstrapOutlierProbability : Repeats this on resamples, to give a probability.
+
+    Examples
+    --------
+    >>> from skoutlierprob import Bagplot
+    >>> Bagplot().fit_predict([[x, 2 * x] for x in (1, 2, 3, 4, 5, 6, 7, 8, 9, 100)])
+    array([ 1,  1,  1,  1,  1,  1,  1,  1,  1, -1])
+    """
+
+    def __init__(self, factor: float = 2) -> None:
+        self.factor = factor
+
+    def check_cohort(self, n_classes: int) -> None:
+        if not (isinstance(self.factor, Real) and 1 <= self.factor < np.inf):
+            raise ValueError(f"factor must be a number of at least 1, not {self.factor!r}.")
+
+    def class_outlyingness(
+        self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
+    ) -> np.ndarray:
+        points, bags = self.bags(geometry, labels, counts)
+        scores = no_verdicts(geometry, labels)
+        for label, bag in bags.items():
+            # Rounding must not decide on a point that lies exactly on the fence.
+            scores[:, label] = np.round(bag.ratio(points) / self.factor, 7)
+        return scores
+
+    def bags(
+        self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
+    ) -> tuple[np.ndarray, dict[int, Bag]]:
+        """Every sample in one resample's principal plane, and the bag of each judged class."""
+        drawn = np.flatnonzero(counts)
+        scores = geometry.project(drawn, counts[drawn], 2).scores
+        points = np.zeros((len(scores), 2))
+        points[:, : scores.shape[1]] = scores * geometry.unit
+        return points, {
+            label: bag
+            for label, rows in drawn_classes(labels, counts)
+            if (bag := fit_bag(points[rows], counts[rows])) is not None
+        }

@@ -1,0 +1,245 @@
+"""Outlier probabilities from a detector's verdicts on bootstrap resamples."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, OutlierMixin, clone, is_outlier_detector
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from .._kernels.binomial import exceedance_pvalue, lower_bound
+from .._kernels.geometry import Geometry
+from .._parallel import run_tasks
+from .._validation import check_count, check_share, gene_names, sample_names
+from ._bagplot import Bagplot
+from ._pca_grid import PCAGrid
+from ._strategy import DetectorStrategy, check_cohort, warn_of_unjudged
+from ._wrapped import WrappedDetector
+
+STRATEGIES: dict[str, type[DetectorStrategy]] = {
+    "bagplot": Bagplot,
+    "pca_grid": PCAGrid,
+}
+_RESAMPLES_A_TASK = 5
+
+
+class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
+    """Give each sample the probability that a detector calls it an outlier.
+
+    Each resample draws as many samples as there are, with replacement and ignoring classes.
+    The detector then judges samples within their classes. A sample is flagged when its share of
+    detections is above `threshold` by an exact one-sided binomial test.
+
+    Parameters
+    ----------
+    detector : str or estimator, default="bagplot"
+        "bagplot", "pca_grid", "residual" or "label_conflict"; an instance of one of these
+        strategies; or any scikit-learn outlier detector, which is then fitted to the distinct
+        drawn rows of each class.
+    n_bootstrap : int, default=100
+        Number of resamples.
+    threshold : float, default=0.5
+        The outlier probability that a sample must significantly exceed.
+    alpha : float, default=0.05
+        Level of the test and of the interval. It bounds the noise of resampling, and is not the
+        rate of false alarms.
+    random_state : int, RandomState or None, default=None
+        Seeds the resamples, and a detector that has no seed of its own.
+    n_jobs : int, default=None
+        Number of joblib workers. It never changes the result.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    n_occurrences_ : ndarray of shape (n_samples,)
+        In how many resamples each sample was judged.
+    n_detections_ : ndarray of shape (n_samples,)
+        In how many of those it was an outlier.
+    outlier_probability_ : ndarray of shape (n_samples,)
+        Detections over occurrences; NaN for a sample that was never judged.
+    confidence_interval_ : ndarray of shape (n_samples, 2)
+        One-sided Clopper-Pearson interval of that probability.
+    pvalues_ : ndarray of shape (n_samples,)
+        P-value for a probability above `threshold`.
+    outlier_mask_ : ndarray of shape (n_samples,)
+        True where the p-value is below `alpha`.
+    outlier_scores_ : ndarray of shape (n_samples,)
+        Mean outlyingness. Larger is worse, and 1 is the detector's cut-off.
+    resample_counts_ : ndarray of shape (n_bootstrap, n_samples)
+        How often each resample drew each sample.
+    judged_, detections_ : ndarray of shape (n_bootstrap, n_samples)
+        Whether each resample judged, and whether it detected, each sample.
+    detector_ : DetectorStrategy
+        The strategy that was run.
+    cohort_ : Cohort
+        The fitted samples' `geometry` (with a copy of `X`), numbered `labels` and `classes`.
+    sample_names_, gene_names_ : pandas.Index
+        Names from a DataFrame, or positions.
+    n_features_in_ : int
+        Number of genes seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Gene names, when `X` has them.
+
+    See Also
+    --------
+    OutlierRemover : Drops the flagged samples from a Pipeline's training set.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from skoutlierprob import BootstrapOutlierProbability
+    >>> X = np.random.default_rng(0).normal(size=(40, 200))
+    >>> X[7] += 2
+    >>> found = BootstrapOutlierProbability("pca_grid", random_state=0).fit(X)
+    >>> found.summary()[["outlier_probability", "outlier"]].head(1)
+            outlier_probability  outlier
+    sample
+    7                       1.0     True
+    """
+
+    def __init__(
+        self,
+        detector: Any = "bagplot",
+        *,
+        n_bootstrap: int = 100,
+        threshold: float = 0.5,
+        alpha: float = 0.05,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.detector = detector
+        self.n_bootstrap = n_bootstrap
+        self.threshold = threshold
+        self.alpha = alpha
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Estimate each sample's outlier probability.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_genes)
+            Expression values on a log scale.
+        y : array-like of shape (n_samples,), default=None
+            Classes. Without them, all samples are one class.
+
+        Returns
+        -------
+        self
+        """
+        check_count(self.n_bootstrap, "n_bootstrap")
+        check_share(self.threshold, "threshold")
+        check_share(self.alpha, "alpha")
+        self.detector_ = as_strategy(self.detector)
+        self.cohort_ = check_cohort(self, self.detector_, X, y)
+        self.sample_names_, self.gene_names_ = sample_names(X), gene_names(X)
+
+        n = len(self.cohort_.labels)
+        draws = check_random_state(self.random_state).randint(n, size=(self.n_bootstrap, n))
+        self.resample_counts_ = np.array([np.bincount(drawn, minlength=n) for drawn in draws])
+        by_class = self._judge(self.detector_, self.cohort_.geometry)
+        scores = self.detector_.verdicts(by_class, self.cohort_.labels, self.resample_counts_)
+        self.judged_, self.detections_ = ~np.isnan(scores), scores > 1
+
+        trials = self.n_occurrences_ = self.judged_.sum(axis=0)
+        hits = self.n_detections_ = self.detections_.sum(axis=0)
+        with np.errstate(invalid="ignore"):
+            self.outlier_probability_ = hits / trials
+            self.outlier_scores_ = np.nansum(scores, axis=0) / trials
+        self.confidence_interval_ = np.column_stack(
+            [lower_bound(hits, trials, self.alpha), np.where(trials > 0, 1.0, np.nan)]
+        )
+        self.pvalues_ = exceedance_pvalue(hits, trials, self.threshold)
+        self.outlier_mask_ = self.mask_at(self.threshold)
+        warn_of_unjudged(self.cohort_, trials > 0)
+        return self
+
+    def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit, and return -1 for each flagged sample and +1 for each other."""
+        return np.where(self.fit(X, y).outlier_mask_, -1, 1)
+
+    def mask_at(self, threshold: float) -> np.ndarray:
+        """The `outlier_mask_` that another `threshold` would give, without resampling again."""
+        check_is_fitted(self)
+        return exceedance_pvalue(self.n_detections_, self.n_occurrences_, threshold) < self.alpha
+
+    def summary(self) -> pd.DataFrame:
+        """One row a sample, by name, with the likeliest outliers first.
+
+        Returns
+        -------
+        DataFrame
+            `class` (if fitted with labels), `occurrences`, `detections`, `outlier_probability`,
+            `ci_low`, `ci_high`, `pvalue`, `score` and `outlier`; and for `LabelConflict` the
+            `conflicting_class`.
+        """
+        check_is_fitted(self)
+        _, labels, classes = self.cohort_
+        table = pd.DataFrame(
+            {
+                **({} if classes is None else {"class": classes[labels]}),
+                "occurrences": self.n_occurrences_,
+                "detections": self.n_detections_,
+                "outlier_probability": self.outlier_probability_,
+                "ci_low": self.confidence_interval_[:, 0],
+                "ci_high": self.confidence_interval_[:, 1],
+                "pvalue": self.pvalues_,
+                "score": self.outlier_scores_,
+                "outlier": self.outlier_mask_,
+            },
+            index=self.sample_names_.to_flat_index().rename("sample"),
+        )
+        return table.sort_values(["outlier_probability", "score"], ascending=False)
+
+    def _judge(self, strategy: DetectorStrategy, geometry: Geometry) -> np.ndarray:
+        """Resamples × samples × classes of outlyingness."""
+        starts = range(_RESAMPLES_A_TASK, len(self.resample_counts_), _RESAMPLES_A_TASK)
+        batches = np.split(self.resample_counts_, starts)
+        return np.concatenate(
+            run_tasks(
+                _judge_batch,
+                (strategy, geometry, self.cohort_.labels),
+                batches,
+                n_jobs=self.n_jobs,
+                verbose=self.verbose,
+                unit="resample",
+                sizes=[len(batch) for batch in batches],
+                # The built-in kernels release the GIL, and finish before a process could start.
+                prefer=None if isinstance(strategy, WrappedDetector) else "threads",
+            )
+        )
+
+
+def _judge_batch(
+    strategy: DetectorStrategy, geometry: Geometry, labels: np.ndarray, batch: np.ndarray
+) -> np.ndarray:
+    return np.array([strategy.class_outlyingness(geometry, labels, counts) for counts in batch])
+
+
+def as_strategy(detector: Any) -> DetectorStrategy:
+    """A fresh strategy from a name, a strategy or a scikit-learn outlier detector."""
+    if isinstance(detector, str) and detector in STRATEGIES:
+        return STRATEGIES[detector]()
+    if isinstance(detector, DetectorStrategy):
+        return clone(detector)
+    if isinstance(detector, BaseEstimator) and is_outlier_detector(detector):
+        return WrappedDetector(clone(detector))
+    raise ValueError(
+        f"detector must be one of {', '.join(map(repr, STRATEGIES))}, a detector strategy or a "
+        f"scikit-learn outlier detector, not {detector!r}."
+    )
+
+
+def as_bootstrap(detector: Any, random_state: Any) -> BootstrapOutlierProbability:
+    """An unfitted bootstrap around `detector`, which takes `random_state` if it has no seed."""
+    if not isinstance(detector, BootstrapOutlierProbability):
+        detector = BootstrapOutlierProbability("bagplot" if detector is None else detector)
+    bootstrap = clone(detector)
+    if bootstrap.random_state is None:
+        bootstrap.random_state = random_state
+    return bootstrap

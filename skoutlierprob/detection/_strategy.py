@@ -1,0 +1,166 @@
+"""The protocol between the bootstrap and a detector strategy."""
+
+import warnings
+from abc import ABCMeta, abstractmethod
+from collections.abc import Iterator
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, OutlierMixin
+
+from .._kernels.geometry import Geometry
+from .._kernels.value_scale import guess_scale
+from .._validation import check_expression, encode_labels, quoted
+
+SMALLEST_CLASS = 5
+_FEWEST_DRAWN = 4
+
+
+class UnjudgedClassWarning(UserWarning):
+    """A class is too small or too uniform for its samples to be judged."""
+
+
+class UnloggedValuesWarning(UserWarning):
+    """A detector was given what look like raw counts or unlogged intensities."""
+
+
+class DetectorStrategy(BaseEstimator, metaclass=ABCMeta):
+    """Base class of the detectors that `BootstrapOutlierProbability` runs on each resample.
+
+    A subclass implements `class_outlyingness`. The bootstrap only draws and counts.
+
+    Attributes
+    ----------
+    judges_left_out : bool
+        Whether a resample judges the samples it left out, rather than those it drew.
+    scores_any_sample : bool
+        Whether `class_outlyingness` also covers the samples that are not judged, and guests.
+        New samples can be scored only then.
+    uses_other_classes : bool
+        Whether a sample is flagged for resembling another class. Such samples must not be
+        removed from a test set, since that raises accuracy by construction.
+    """
+
+    judges_left_out: ClassVar[bool] = False
+    scores_any_sample: ClassVar[bool] = True
+    uses_other_classes: ClassVar[bool] = False
+
+    @abstractmethod
+    def class_outlyingness(
+        self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
+    ) -> np.ndarray:
+        """Score every sample as if it were a member of each class, in one resample.
+
+        Parameters
+        ----------
+        geometry : Geometry
+            The cohort's samples, followed by any guests.
+        labels : ndarray of shape (n_cohort,)
+            Classes, numbered from 0.
+        counts : ndarray of shape (n_cohort,)
+            How often each sample was drawn.
+
+        Returns
+        -------
+        ndarray of shape (n_cohort + n_guests, n_classes)
+            Above 1 is a detection. NaN where there is no verdict.
+        """
+
+    def outlyingness(
+        self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
+    ) -> np.ndarray:
+        """Each sample's outlyingness in its own class; NaN if this resample does not judge it."""
+        return self.verdicts(self.class_outlyingness(geometry, labels, counts), labels, counts)
+
+    def verdicts(self, by_class: np.ndarray, labels: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """Pick the judged samples' own classes from the scores of one or many resamples."""
+        own = by_class[..., np.arange(len(labels)), labels]
+        return np.where((counts == 0) == self.judges_left_out, own, np.nan)
+
+    def check_cohort(self, n_classes: int) -> None:
+        """Raise a ValueError if the parameters are invalid, or do not suit this many classes."""
+
+
+class StandaloneStrategy(OutlierMixin, DetectorStrategy):
+    """A strategy that also works without the bootstrap, on the cohort as it is."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Judge each sample once, within its class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_genes)
+            Expression values on a log scale.
+        y : array-like of shape (n_samples,), default=None
+            Classes. Without them, all samples are one class.
+
+        Returns
+        -------
+        self
+        """
+        cohort = check_cohort(self, self, X, y)
+        counts = np.ones_like(cohort.labels)
+        self.outlier_scores_ = self.outlyingness(cohort.geometry, cohort.labels, counts)
+        self.outlier_mask_ = self.outlier_scores_ > 1
+        warn_of_unjudged(cohort, ~np.isnan(self.outlier_scores_))
+        return self
+
+    def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit, and return -1 for each outlier and +1 for each other sample."""
+        return np.where(self.fit(X, y).outlier_mask_, -1, 1)
+
+
+class Cohort(NamedTuple):
+    """Checked samples. `classes` is None when no labels were given."""
+
+    geometry: Geometry
+    labels: np.ndarray
+    classes: np.ndarray | None
+
+
+def check_cohort(estimator: BaseEstimator, strategy: DetectorStrategy, X: Any, y: Any) -> Cohort:
+    values = check_expression(estimator, X)
+    classes, labels = (None, np.zeros(len(values), int)) if y is None else encode_labels(y, X)
+    strategy.check_cohort(labels.max() + 1)
+    if (scale := guess_scale(values)) != "log":
+        cause, remedy = {
+            "counts": ("raw counts", "Transform them with Voom first, or take a log."),
+            "intensities": ("unlogged intensities", "Take a log first (for counts, use Voom)."),
+        }[scale]
+        warnings.warn(
+            f"X looks like {cause}, so a few highly expressed genes will decide which samples "
+            f"are outliers. {remedy}",
+            UnloggedValuesWarning,
+            stacklevel=3,
+        )
+    return Cohort(Geometry(values), labels, classes)
+
+
+def drawn_classes(labels: np.ndarray, counts: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Each class that is large enough to judge in this resample, with its distinct drawn rows."""
+    for label, size in enumerate(np.bincount(labels)):
+        rows = np.flatnonzero((labels == label) & (counts > 0))
+        if size >= SMALLEST_CLASS and len(rows) >= _FEWEST_DRAWN:
+            yield label, rows
+
+
+def no_verdicts(geometry: Geometry, labels: np.ndarray) -> np.ndarray:
+    """The table that `class_outlyingness` fills in."""
+    return np.full((len(geometry.squared_norms), labels.max() + 1), np.nan)
+
+
+def warn_of_unjudged(cohort: Cohort, judged: np.ndarray) -> None:
+    for label in np.unique(cohort.labels[~judged]):
+        members = cohort.labels == label
+        name = "the data" if cohort.classes is None else f"class {quoted(cohort.classes[label])}"
+        cause = (
+            f"a class needs at least {SMALLEST_CLASS} samples"
+            if members.sum() < SMALLEST_CLASS
+            else "too many of its samples are identical, or too few resamples could judge them"
+        )
+        warnings.warn(
+            f"{(members & ~judged).sum()} of the {members.sum()} samples of {name} were never "
+            f"judged and are not flagged: {cause}.",
+            UnjudgedClassWarning,
+            stacklevel=3,
+        )
