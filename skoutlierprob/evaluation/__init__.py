@@ -1,0 +1,18 @@
+"""Performance with and without outliers: splitters, a scorer, and the whole comparison."""
+
+from ._compare import compare_strategies
+from ._comparison import StrategyComparison
+from ._estimates import apparent_score, binomial_interval, point632_score
+from ._scorer import StrategyScorer
+from ._splitters import BootstrapSplit, RepeatedHoldout
+
+__all__ = [
+    "BootstrapSplit",
+    "RepeatedHoldout",
+    "StrategyComparison",
+    "StrategyScorer",
+    "apparent_score",
+    "binomial_interval",
+    "compare_strategies",
+    "point632_score",
+]

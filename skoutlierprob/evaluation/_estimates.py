@@ -1,0 +1,149 @@
+"""Classical estimates of one classifier's accuracy."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+from sklearn.base import clone
+from sklearn.model_selection import cross_val_score
+
+from .._validation import check_count, check_per_sample, check_share
+from ._scorer import StrategyScorer
+from ._splitters import BootstrapSplit
+
+
+class BootstrapAccuracy(NamedTuple):
+    """Estimates of accuracy. The error rate is one minus each."""
+
+    point632_plus: float
+    point632: float
+    out_of_bag: float
+    """The mean accuracy on the samples that resamples left out."""
+    apparent: float
+    """The accuracy on the training data itself."""
+    no_information: float
+    """The accuracy that the same predictions would have if labels were shuffled."""
+    interval: tuple[float, float]
+    """The central 95% of the resamples' out-of-bag accuracies."""
+
+
+def apparent_score(estimator: Any, X: Any, y: Any, *, pos_label: Any = None) -> dict[str, float]:
+    """Fit a clone to all samples and score it on the same ones, which is optimistic.
+
+    Parameters
+    ----------
+    estimator : classifier
+        A classifier or Pipeline.
+    X : array-like of shape (n_samples, n_genes)
+    y : array-like of shape (n_samples,)
+    pos_label : label, default=None
+        As for `StrategyScorer`.
+
+    Returns
+    -------
+    dict
+        The measures of `StrategyScorer`. The apparent error is one minus `accuracy`.
+
+    Examples
+    --------
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> from skoutlierprob import apparent_score
+    >>> apparent_score(DecisionTreeClassifier(), [[0], [1], [2], [3]], [0, 1, 0, 1])["accuracy"]
+    1.0
+    """
+    return StrategyScorer(pos_label)(clone(estimator).fit(X, y), X, y)
+
+
+def point632_score(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    cv: int | BootstrapSplit = 100,
+    groups: Any = None,
+    random_state: Any = None,
+    n_jobs: int | None = None,
+) -> BootstrapAccuracy:
+    """The .632 and .632+ bootstrap estimates of accuracy (Efron and Tibshirani 1997).
+
+    Both mix the apparent accuracy with the out-of-bag one. Prefer .632+ on expression data: .632
+    rates a classifier that merely memorises two random classes at 68%.
+
+    Parameters
+    ----------
+    estimator : classifier
+        A classifier, or a Pipeline that holds every step that learns from data.
+    X : array-like of shape (n_samples, n_genes)
+    y : array-like of shape (n_samples,)
+    cv : int or BootstrapSplit, default=100
+        The number of resamples, or the splitter.
+    groups : array-like of shape (n_samples,), default=None
+        Donors, which are resampled whole.
+    random_state : int, RandomState or None, default=None
+        Seeds the resamples when `cv` is a number.
+    n_jobs : int, default=None
+        Number of joblib workers.
+
+    Returns
+    -------
+    BootstrapAccuracy
+        `point632_plus`, `point632`, `out_of_bag`, `apparent`, `no_information` and `interval`.
+
+    Examples
+    --------
+    >>> from sklearn.neighbors import KNeighborsClassifier
+    >>> from skoutlierprob import point632_score
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], [0, 0, 0, 1, 1, 1]
+    >>> point632_score(KNeighborsClassifier(1), X, y, cv=10, random_state=0).point632_plus
+    1.0
+    """
+    if not isinstance(cv, BootstrapSplit):
+        cv = BootstrapSplit(check_count(cv, "cv"), random_state=random_state)
+    if cv.exclude is not None:
+        raise ValueError("The apparent accuracy would keep what cv excludes: drop it from X and y.")
+    actual = check_per_sample(y, X, "y")
+    splits = list(cv.split(X, y, groups))
+    accuracies = cross_val_score(
+        estimator, X, y, cv=splits, scoring="accuracy", n_jobs=n_jobs, error_score="raise"
+    )
+    predicted = clone(estimator).fit(X, y).predict(X)
+    apparent, out_of_bag = float(np.mean(predicted == actual)), float(accuracies.mean())
+    chance = float(sum(np.mean(actual == c) * np.mean(predicted == c) for c in np.unique(actual)))
+
+    point632 = 0.368 * apparent + 0.632 * out_of_bag
+    drop = apparent - max(out_of_bag, chance)
+    overfitting = drop / (apparent - chance) if drop > 0 else 0.0
+    plus = point632 - drop * 0.368 * 0.632 * overfitting / (1 - 0.368 * overfitting)
+    low, high = np.quantile(accuracies, [0.025, 0.975]).tolist()
+    return BootstrapAccuracy(plus, point632, out_of_bag, apparent, chance, (low, high))
+
+
+def binomial_interval(rate: float, n: int, *, confidence: float = 0.95) -> tuple[float, float]:
+    """The normal interval for an error rate or an accuracy, with continuity correction.
+
+    Parameters
+    ----------
+    rate : float
+        The measured share.
+    n : int
+        The number of samples in the data, not multiplied by any repeats.
+    confidence : float, default=0.95
+        Two-sided coverage. It falls short for rates near 0 and 1.
+
+    Returns
+    -------
+    low, high : float
+        ``rate ± (0.5 / n + z sqrt(rate (1 - rate) / n))``, cut off at 0 and 1.
+
+    Examples
+    --------
+    >>> from skoutlierprob import binomial_interval
+    >>> [round(end, 3) for end in binomial_interval(0.2, 100)]
+    [0.117, 0.283]
+    """
+    check_share(confidence, "confidence")
+    if not 0 <= rate <= 1:
+        raise ValueError(f"rate must lie between 0 and 1, not {rate!r}.")
+    z = ndtri((1 + confidence) / 2)
+    margin = float(0.5 / check_count(n, "n") + z * np.sqrt(rate * (1 - rate) / n))
+    return max(rate - margin, 0.0), min(rate + margin, 1.0)

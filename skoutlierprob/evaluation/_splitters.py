@@ -1,0 +1,191 @@
+"""Random splits that stay paired when samples are excluded, and that keep donors whole."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import BaseCrossValidator
+from sklearn.utils import check_random_state
+
+from .._validation import check_count, check_mask, check_per_sample, encode_labels, sample_names
+from ..detection._removal import kept_rows
+
+
+class _DonorSplitter(BaseCrossValidator):
+    """Draws donors within strata. Without `groups`, each sample is its own donor."""
+
+    __metadata_request__split: ClassVar = {"groups": True}
+
+    n_repeats: int
+    stratify: bool
+    exclude: Any
+    random_state: Any
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of repeats."""
+        return self.n_repeats
+
+    def split(
+        self, X: Any, y: Any = None, groups: Any = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield the positions of the training and the test samples.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_genes)
+            The full data.
+        y : array-like of shape (n_samples,), default=None
+            Classes, to stratify by.
+        groups : array-like of shape (n_samples,), default=None
+            Donors. All samples of a donor go to the same side.
+        """
+        check_count(self.n_repeats, "n_repeats")
+        rows = np.arange(len(sample_names(X)))
+        classes, labels = (None, np.zeros_like(rows)) if y is None else encode_labels(y, X)
+        donors = rows if groups is None else pd.factorize(check_per_sample(groups, X, "groups"))[0]
+        if (n_donors := donors.max() + 1) < 2:
+            raise ValueError("A split needs at least two samples, from two different groups.")
+        if self.exclude is not None:
+            rows = kept_rows(check_mask(self.exclude, X, "exclude"), labels, classes)
+
+        has_class = np.zeros((n_donors, labels.max() + 1), dtype=bool)
+        has_class[donors, labels if self.stratify else 0] = True
+        strata = np.unique(has_class, axis=0, return_inverse=True)[1].ravel()
+        members = [np.flatnonzero(strata == stratum) for stratum in range(strata.max() + 1)]
+        rng = check_random_state(self.random_state)
+        for _ in range(self.n_repeats):
+            copies = self._draw(members, has_class, rng)[donors[rows]]
+            yield np.repeat(rows, copies), rows[copies == 0]
+
+    @abstractmethod
+    def _draw(
+        self, members: list[np.ndarray], has_class: np.ndarray, rng: np.random.RandomState
+    ) -> np.ndarray:
+        """How often each donor is in the training set, given the donors of each stratum."""
+
+
+class RepeatedHoldout(_DonorSplitter):
+    """The paper's repeated random split, with samples excluded only after splitting.
+
+    Splitters with one seed therefore differ in nothing but `exclude`, and their scores are paired.
+
+    Parameters
+    ----------
+    n_repeats : int, default=100
+        Number of splits.
+    train_size : float or int, default=2/3
+        Share or number of the samples to train on; with `groups`, of the donors.
+    stratify : bool, default=True
+        Whether to keep the class proportions, and each class on both sides. Donors are stratified
+        by the set of classes that they have. False is the paper's split.
+    exclude : boolean array of shape (n_samples,), default=None
+        Samples to drop from both sides.
+    random_state : int, RandomState or None, default=None
+        Seed.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from skoutlierprob import RepeatedHoldout
+    >>> X, y = np.zeros((6, 1)), [0, 0, 0, 1, 1, 1]
+    >>> train, test = next(RepeatedHoldout(exclude=np.arange(6) == 4, random_state=0).split(X, y))
+    >>> sorted([*train.tolist(), *test.tolist()])
+    [0, 1, 2, 3, 5]
+    """
+
+    def __init__(
+        self,
+        n_repeats: int = 100,
+        *,
+        train_size: float = 2 / 3,
+        stratify: bool = True,
+        exclude: Any = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_repeats = n_repeats
+        self.train_size = train_size
+        self.stratify = stratify
+        self.exclude = exclude
+        self.random_state = random_state
+
+    def _draw(
+        self, members: list[np.ndarray], has_class: np.ndarray, rng: np.random.RandomState
+    ) -> np.ndarray:
+        n = len(has_class)
+        members = [members[stratum] for stratum in rng.permutation(len(members))]
+        sizes = np.array([len(donors) for donors in members])
+        # Rounding the running total, from a random start, is fair to each stratum and adds up.
+        shares = np.diff((sizes.cumsum() * self._n_train(n) + rng.randint(n)) // n, prepend=0)
+        copies = np.zeros(n, dtype=int)
+        for donors, share in zip(members, shares, strict=True):
+            count = np.clip(share, 1, len(donors) - 1) if len(donors) > 1 else share
+            copies[rng.permutation(donors)[:count]] = 1
+        copies[has_class[:, has_class.sum(axis=0) == 1].any(axis=1)] = 1  # A class's only donor.
+        if copies.all():
+            raise ValueError("No sample is left to test on: too few samples or groups a class.")
+        return copies
+
+    def _n_train(self, n: int) -> int:
+        size = self.train_size
+        if isinstance(size, Integral) and 0 < int(size) < n:
+            return int(size)
+        if isinstance(size, Real) and 0 < size < 1:
+            return min(max(round(size * n), 1), n - 1)
+        raise ValueError(
+            f"train_size must be a share between 0 and 1 or a count below {n}, not {size!r}."
+        )
+
+
+class BootstrapSplit(_DonorSplitter):
+    """Train on a bootstrap resample, with its repeats, and test on the samples it left out.
+
+    Parameters
+    ----------
+    n_repeats : int, default=100
+        Number of resamples. One that leaves nothing out is drawn again.
+    stratify : bool, default=True
+        Whether to resample within classes. Donors are stratified by their set of classes.
+    exclude : boolean array of shape (n_samples,), default=None
+        Samples to drop from both sides, after drawing.
+    random_state : int, RandomState or None, default=None
+        Seed.
+
+    See Also
+    --------
+    point632_score : Corrects the pessimism of these splits.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from skoutlierprob import BootstrapSplit
+    >>> train, test = next(BootstrapSplit(random_state=0).split(np.zeros((8, 1))))
+    >>> len(train), set(train) & set(test)
+    (8, set())
+    """
+
+    def __init__(
+        self,
+        n_repeats: int = 100,
+        *,
+        stratify: bool = True,
+        exclude: Any = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_repeats = n_repeats
+        self.stratify = stratify
+        self.exclude = exclude
+        self.random_state = random_state
+
+    def _draw(
+        self, members: list[np.ndarray], has_class: np.ndarray, rng: np.random.RandomState
+    ) -> np.ndarray:
+        if len(members) == len(has_class):
+            raise ValueError("No sample can be left out: too few samples or groups a class.")
+        while True:
+            drawn = np.concatenate([rng.choice(donors, len(donors)) for donors in members])
+            copies = np.bincount(drawn, minlength=len(has_class))
+            if not copies.all():
+                return copies
