@@ -20,7 +20,7 @@ def make_expression_outliers(
     n_class_genes: int = 100,
     n_outlier_genes: int = 50,
     class_effect: float = 0.07,
-    outlier_effect: float = 0.25,
+    outlier_effect: float = 0.5,
     noise: float = 1.0,
     as_frame: bool = False,
     random_state: Any = None,
@@ -34,7 +34,7 @@ def make_expression_outliers(
 
     The paper fixes the sizes and leaves the effects open. The defaults move a class gene by
     about 0.4 standard deviations, so that classes overlap a little, and an outlier gene by about
-    1.5, so that outliers just show in two principal components.
+    3, so that outliers show in two principal components without being found in every resample.
 
     Parameters
     ----------
@@ -46,7 +46,7 @@ def make_expression_outliers(
         Number of genes.
     n_class_genes, n_outlier_genes : int, default=100 and 50
         How many genes set a class apart from the first, and outliers from their class.
-    class_effect, outlier_effect : float, default=0.07 and 0.25
+    class_effect, outlier_effect : float, default=0.07 and 0.5
         Standard deviation of the log2 fold changes of those genes.
     noise : float, default=1.0
         Standard deviation of a value around its mean.
