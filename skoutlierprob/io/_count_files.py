@@ -91,6 +91,8 @@ def _read_counts(
         if is_identifier(name) or describes_genes(name)
     }
     frame = table.read_values(annotation, decimal)
+    if not all(frame[0]):
+        raise ValueError("A row has no gene name. Name or delete it.")
     values, _ = split_values(table, frame, 0, annotation)
 
     names = [name.lower() for name in values.columns]

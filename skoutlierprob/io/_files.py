@@ -3,15 +3,16 @@
 import csv
 import gzip
 import tarfile
+import warnings
 import zipfile
 import zlib
 from collections.abc import Callable
 from functools import partial
 from io import BytesIO, StringIO, TextIOWrapper
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ._messages import listing
+from ._messages import listing, note_dropped
 
 CUT_SHORT = "Copy or download it again."
 
@@ -102,34 +103,48 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith(b"PK\x03\x04")
 
 
-def worksheet_as_csv(data: bytes, name: str | None, option: str, max_bytes: int) -> bytes:
+def worksheet_as_csv(
+    data: bytes, notes: list[str], name: str | None, option: str, max_bytes: int
+) -> bytes:
     """A worksheet as CSV, so that one parser finds titles, headers and numbers in both."""
     import openpyxl
 
+    rows, width = [], 0
     try:
         with zipfile.ZipFile(BytesIO(data)) as archive:
             check_size(sum(entry.file_size for entry in archive.infolist()), max_bytes)
-        book = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()  # Some writers state them wrongly.
-        filled = [sheet.title for sheet in book.worksheets if any(map(any, sheet.values))]
-        if not filled:
-            return b""
-        if name not in filled and (name is not None or len(filled) > 1):
-            raise ValueError(
-                f"The workbook has the worksheets {listing(filled)}. Set the {option} option to "
-                "one of them."
-            )
-        rows, width = [], 0
-        for row in book[name or filled[0]].values:
-            rows.append(row)
-            width = max(width, len(row))
-            check_size(8 * len(rows) * width, max_bytes)
+        # openpyxl warns of styles and validation rules that it would not save.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            book = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)
+            for row in _choose_worksheet(book, notes, name, option).values:
+                rows.append(row)
+                width = max(width, len(row))
+                check_size(8 * len(rows) * width, max_bytes)
     except (zipfile.BadZipFile, zlib.error, KeyError, OSError, SyntaxError) as error:
         raise ValueError(
             "The file is a truncated or damaged xlsx workbook, or another kind of zip archive. "
             "Save the workbook again, or unpack the archive."
         ) from error
+    rows = [[*row, *[None] * (width - len(row))] for row in rows]
+    margin = next(left for left in range(width) if any(row[left] is not None for row in rows))
     text = StringIO()
-    csv.writer(text).writerows([*row, *[None] * (width - len(row))] for row in rows)
+    csv.writer(text).writerows(row[margin:] for row in rows)
     return text.getvalue().encode()
+
+
+def _choose_worksheet(book: Any, notes: list[str], name: str | None, option: str) -> Any:
+    tables = []
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # Some writers state them wrongly.
+        if any(sum(cell is not None for cell in row) > 1 for row in sheet.values):
+            tables.append(sheet.title)
+    if not tables:
+        raise ValueError("The workbook is empty, or has no table of two columns. Export it again.")
+    if name is None and len(tables) == 1:
+        name = tables[0]
+        note_dropped(notes, "worksheets without a table", sorted(set(book.sheetnames) - {name}))
+    if name not in tables:
+        raise ValueError(
+            f"The workbook has tables in {listing(tables)}. Set the {option} option to one of them."
+        )
+    return book[name]

@@ -10,8 +10,6 @@ from ._files import folder_members, is_tar, is_workbook, read_file, tar_members,
 from ._gct import is_gct, read_gct
 from ._geo import is_series_matrix, read_series_matrix
 from ._h5ad import read_h5ad
-from ._headings import COUNT_COLUMNS
-from ._matching import has_samples_in_rows
 from ._matrix import Matrix, read_matrix
 from ._table import Table
 
@@ -57,24 +55,9 @@ class MatrixReader:
         self, data: bytes, notes: list[str], sheet: pd.DataFrame | None, label: str | None
     ) -> Matrix:
         if is_workbook(data):
-            data = worksheet_as_csv(data, self.worksheet, "worksheet", self.max_bytes)
+            data = worksheet_as_csv(data, notes, self.worksheet, "worksheet", self.max_bytes)
         if is_series_matrix(data):
             return read_series_matrix(data, notes, self.decimal)
         if is_gct(data):
             return read_gct(data, notes, self.decimal)
-        table = Table(data, notes)
-        header = {name.casefold() for name in table.header}
-        if len(header) <= 10 and header.intersection(COUNT_COLUMNS):
-            raise ValueError(
-                "This is a list of counts, not a matrix. Pass a column for each sample, or the "
-                "folder that holds a file for each."
-            )
-
-        def in_rows(rows: list[str], columns: list[str]) -> bool:
-            if self.samples_in is not None:
-                return self.samples_in == "rows"
-            if sheet is not None:
-                return has_samples_in_rows(rows, columns, sheet)
-            return label is not None and label.casefold() in header
-
-        return read_matrix(table, notes, self.decimal, in_rows, label)
+        return read_matrix(Table(data, notes), notes, self.decimal, self.samples_in, sheet, label)

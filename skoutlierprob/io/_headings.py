@@ -12,7 +12,8 @@ def _matcher(pattern: str) -> Callable[[str], bool]:
 
 
 is_identifier = _matcher(
-    r"""((gene|probe|probeset|transcript|tx|feature|targetid|tracking|locus|tag|mirna|protein
+    r"""(?!ids$)  # A human gene.
+        ((gene|probe|probeset|transcript|tx|feature|targetid|tracking|locus|tag|mirna|protein
         |ensembl|entrez|hgnc|hugo|mgi|ncbi|refseq|unigene|external|official|stable|accession
         |sample|patient|subject|barcode|file|run|row|index|idref|identifier|id|name|symbol)s?)+"""
 )

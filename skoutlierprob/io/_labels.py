@@ -1,5 +1,7 @@
 """Sample sheets, and the choice of their column of labels."""
 
+import unicodedata
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +22,7 @@ def read_labels(
     """A sample sheet as text, or the classes of a CLS file."""
     data = read_file(path, max_bytes)
     if is_workbook(data):
-        data = worksheet_as_csv(data, worksheet, "labels_worksheet", max_bytes)
+        data = worksheet_as_csv(data, notes, worksheet, "labels_worksheet", max_bytes)
     if is_series_matrix(data):
         return read_series_samples(data)
     if ".cls" in map(str.lower, path.suffixes) or is_cls(data):
@@ -74,7 +76,7 @@ def find_column(samples: pd.DataFrame, name: str) -> str:
     return alike[0]
 
 
-def guess_column(sheet: pd.DataFrame) -> str:
+def guess_column(sheet: pd.DataFrame, notes: list[str]) -> str:
     """The only column that is named like labels, or else the only one that forms classes."""
     named = list(filter(is_label, sheet))
     grouping = [column for column in sheet if 1 < sheet[column].nunique() < sheet[column].count()]
@@ -84,4 +86,21 @@ def guess_column(sheet: pd.DataFrame) -> str:
             "It is not clear which column holds the labels. Set the column option to one of: "
             f"{listing(sheet, 40)}."
         )
+    if not named and sheet.shape[1] > 1:
+        notes.append(f"Took the labels from {candidates[0]!r}, the only column that forms classes.")
     return candidates[0]
+
+
+def keep_labelled(samples: pd.DataFrame, column: str, notes: list[str]) -> pd.DataFrame:
+    labels = samples[column]
+    if labels.isna().all():
+        raise ValueError(f"The column {column!r} holds no labels. Choose another.")
+    note_dropped(notes, "samples without a label", samples.index[labels.isna()])
+    spellings = {
+        label: unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        for label in labels.dropna()
+    }
+    counts = Counter(spellings.values())
+    if alike := [label for label, spelling in spellings.items() if counts[spelling] > 1]:
+        notes.append(f"Kept labels that look alike as separate classes: {listing(alike)}.")
+    return samples[labels.notna()]

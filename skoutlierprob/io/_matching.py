@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ._headings import is_identifier
+from ._headings import is_identifier, is_label
 from ._messages import listing
 
 _EXTENSIONS = re.compile(
@@ -56,6 +56,13 @@ def match_samples(names: list[str], sheet: pd.DataFrame, are_files: bool) -> Pai
 
 def has_samples_in_rows(rows: list[str], columns: list[str], sheet: pd.DataFrame) -> bool:
     """Whether the sheet names the rows of a table rather than its columns."""
+    # Classes can be named after genes, as knockouts are.
+    groupings = [
+        column
+        for column, cells in sheet.iloc[:, 1:].items()
+        if is_label(column) or not (is_identifier(column) or cells.dropna().is_unique)
+    ]
+    sheet = sheet.drop(columns=groupings)
 
     def share(names: list[str]) -> float:
         best = _pairings(names, sheet, are_files=False)[0]

@@ -1,23 +1,26 @@
 """Separates the expression values of a table from its annotation and summary rows."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ._headings import describes_genes, describes_samples, is_identifier
+from ._headings import COUNT_COLUMNS, describes_genes, describes_samples, is_identifier
+from ._matching import has_samples_in_rows
 from ._messages import listing, note_dropped
 from ._numbers import NUMBER_LIKE
 from ._table import Table, as_text, is_row_numbers
 
-_SUMMARY_ROWS = re.compile(
-    r"(__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"  # HTSeq
-    r"|N_(unmapped|multimapping|noFeature|ambiguous)"  # STAR
-    r"|(?i:(grand )?totals?|sum):?"
-)
+_HTSEQ_ROWS = ["no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique"]
+_SUMMARY_ROWS = [
+    *_HTSEQ_ROWS, *(f"__{name}" for name in _HTSEQ_ROWS),
+    "N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous",  # STAR
+    "Total", "total", "TOTAL", "Totals", "Grand Total", "Sum", "sum", "SUM",
+]  # fmt: skip
+# As a gene, a row of numeric labels would give the classes away.
+_LABEL_ROWS = ["class", "Class", "label", "Label", "group", "Group", "condition", "Condition"]
 
 
 class Matrix(NamedTuple):
@@ -32,12 +35,18 @@ def read_matrix(
     table: Table,
     notes: list[str],
     decimal: str | None,
-    has_samples_in_rows: Callable[[list[str], list[str]], bool],
+    samples_in: str | None,
+    sheet: pd.DataFrame | None,
     label: str | None,
 ) -> Matrix:
-    """Read a table whose orientation follows from its row and column names."""
+    """Read a plain table, in the orientation that is given or that the labels imply."""
     table.require_header()
     header = table.header
+    if len(header) <= 10 and any(name.lower() in COUNT_COLUMNS for name in header):
+        raise ValueError(
+            "This is a list of counts, not a matrix. Pass a column for each sample, or the "
+            "folder that holds a file for each."
+        )
     label = label and label.casefold()
     identifiers = {column for column, name in enumerate(header) if is_identifier(name)} | {0}
     of_genes = {column for column, name in enumerate(header) if describes_genes(name)}
@@ -52,9 +61,17 @@ def read_matrix(
         identifiers.remove(0)
 
     columns = [name for column, name in enumerate(header) if column not in identifiers]
-    in_rows = has_samples_in_rows(frame[key].tolist(), columns)
+    if samples_in is not None:
+        in_rows = samples_in == "rows"
+    elif sheet is not None:
+        in_rows = has_samples_in_rows(frame[key].tolist(), columns, sheet)
+    else:
+        in_rows = any(name.casefold() == label for name in header)
+    if sheet is not None:  # GC and FC can be samples too.
+        of_genes = {column for column in of_genes if header[column] not in sheet.to_numpy()}
     annotation = identifiers | (of_samples if in_rows else of_genes)
     values, others = split_values(table, frame, key, annotation)
+    others = [column for column in others if header[column] or any(frame[column])]
     described = [header[column] or f"column {column + 1}" for column in others]
     if in_rows:
         samples = frame[others].apply(as_text).set_axis(described, axis=1)
@@ -75,7 +92,10 @@ def _find_names(table: Table, frame: pd.DataFrame, identifiers: list[int]) -> in
             f"The header is one cell short, which puts {table.header[1]!r} above numbers. Give "
             "every column a name."
         )
-    if is_identifier(first or "id") or first == "Unnamed: 0" or not _are_numbers(frame[0]):
+    if not any(frame[0]):
+        if not identifiers:
+            raise ValueError("The first column is empty. Put the names of the rows there.")
+    elif is_identifier(first or "id") or first == "Unnamed: 0" or not _are_numbers(frame[0]):
         return 0
     if not identifiers:
         raise ValueError(
@@ -116,7 +136,9 @@ def split_values(
             "numbers with one header row, and names in its first column."
         )
     names = [table.header[column] for column in kept]
-    values = pd.DataFrame(frame[kept].to_numpy(), frame[key].tolist(), names, copy=False)
+    # A slice saves a copy of the table.
+    span = slice(kept[0], kept[-1] + 1) if kept[-1] - kept[0] < len(kept) else kept
+    values = pd.DataFrame(frame.iloc[:, span].to_numpy(), frame[key].tolist(), names, copy=False)
     return values, sorted(others)
 
 
@@ -141,13 +163,15 @@ def tidy(matrix: Matrix, notes: list[str]) -> Matrix:
 
 
 def _kept(names: pd.Index, is_empty: np.ndarray, kind: str, notes: list[str]) -> np.ndarray:
-    is_summary = np.array([bool(_SUMMARY_ROWS.fullmatch(name)) for name in names.tolist()], bool)
+    is_summary = names.isin(_SUMMARY_ROWS)
+    is_label = names.isin(_LABEL_ROWS)
     is_unnamed = np.asarray(names == "")
     note_dropped(notes, "summary rows", names[is_summary])
+    note_dropped(notes, "label rows", names[is_label])
     note_dropped(notes, f"{kind} without any value", names[is_empty & ~is_unnamed])
     if is_unnamed.any():
         notes.append(f"Dropped {kind} without a name: {is_unnamed.sum():,} in all.")
-    return ~(is_summary | is_empty | is_unnamed)
+    return ~(is_summary | is_label | is_empty | is_unnamed)
 
 
 def unique_genes(names: pd.Index, notes: list[str]) -> pd.Index:

@@ -23,5 +23,7 @@ def naming(file: object) -> Iterator[None]:
         yield
     except UnicodeDecodeError as error:
         raise ValueError(f"{file}: The file is not UTF-8 text. Save it as UTF-8.") from error
+    except OSError as error:
+        raise ValueError(f"{file}: Cannot be read: {error}. Check the path.") from error
     except ValueError as error:
         raise ValueError(f"{file}: {error}") from error

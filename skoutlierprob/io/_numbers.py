@@ -26,7 +26,7 @@ def infer_decimal(cells: Iterable[str], separator: str) -> str:
         elif MARKED.fullmatch(cell):
             return "," if "," in cell else "."
         else:
-            has_whole_numbers |= cell.isdigit() and cell != "0"
+            has_whole_numbers |= cell.isdigit()
     # Where points group thousands, commas do not separate cells; and counts written that way
     # would have some values under 1,000.
     points_may_group = separator == ";" or (separator != "," and has_whole_numbers)

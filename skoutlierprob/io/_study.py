@@ -9,10 +9,17 @@ from typing import Any, Literal
 import pandas as pd
 
 from ._formats import MatrixReader
-from ._labels import attach_classes, attach_sheet, find_column, guess_column, read_labels
+from ._labels import (
+    attach_classes,
+    attach_sheet,
+    find_column,
+    guess_column,
+    keep_labelled,
+    read_labels,
+)
 from ._matching import short_names
 from ._matrix import tidy
-from ._messages import naming, note_dropped
+from ._messages import naming
 from ._numbers import MISSING
 
 FilePath = str | PathLike[str]
@@ -153,13 +160,9 @@ def read_study(
         if column is not None:
             column = find_column(samples, column)
         elif given is not None:
-            column = guess_column(samples[listed.columns])
+            column = guess_column(samples[listed.columns], notes)
         if column is not None:
-            unlabelled = samples[column].isna()
-            if unlabelled.all():
-                raise ValueError(f"The column {column!r} holds no labels. Choose another.")
-            note_dropped(notes, "samples without a label", samples.index[unlabelled])
-            samples = samples[~unlabelled]
+            samples = keep_labelled(samples, column, notes)
 
     X = matrix.X if len(samples) == len(matrix.X) else matrix.X.loc[samples.index]
     if renamed := [name for name in X.index if names[name] != name]:

@@ -2,6 +2,8 @@
 
 import csv
 import re
+import unicodedata
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -33,22 +35,23 @@ class Table:
             notes.append(f"Skipped the lines above the header: {listing(titles)}.")
         line, header = head[position]
 
-        numbers = sum(bool(NUMBER_LIKE.fullmatch(cell)) or cell == "NA" for cell in header[1:])
+        cells = list(filter(None, header[1:]))
+        numbers = sum(bool(NUMBER_LIKE.fullmatch(cell)) or cell in MISSING for cell in cells)
         self.has_header = (
             not find_header
             or len(header) < width
             or is_identifier(header[0] or "id")
-            or 2 * numbers < max(1, len(header) - 1)
+            or 2 * numbers < max(1, len(cells))
         )
-        self._start = line if self.has_header else line - 1
+        self._start = line if self.has_header else line - 1 - "".join(header).count("\n")
         self._head = [cells for _, cells in head[position + self.has_header :]]
         if not self.has_header:
-            header = [str(column + 1) for column in range(width)]
+            header = [cell and str(column) for column, cell in enumerate(header, 1)]
         # R writes no cell above the row names; a trailing separator only looks the same.
         self.has_row_names = len(header) == width - 1 and any(row[-1] for row in self._head)
         header = [""] * self.has_row_names + header
         self.header = header + [""] * (width - len(header))
-        self._required = max(column for column, name in enumerate(self.header) if name) + 1
+        self._required = max(column for column, name in enumerate(self.header, 1) if name)
 
     @property
     def is_empty(self) -> bool:
@@ -77,7 +80,7 @@ class Table:
         return [cells for _, cells in rows]
 
     def read_text(self) -> pd.DataFrame:
-        return self._parse(range(len(self.header)), ".")
+        return self._parse(set(range(len(self.header))), ".")
 
     def read_values(self, text: set[int], decimal: str | None) -> pd.DataFrame:
         """The body, as numbers where pandas can read a whole column; see `to_numbers`."""
@@ -92,7 +95,7 @@ class Table:
             # Counts have no decimal mark, and searching all their text for one would be slow.
             if not any(map(MARKED.fullmatch, cells(self._head))):
                 frame = self._parse(text, ".")
-                if not _has_marks(frame[values]):
+                if not _has_marks(frame, text):
                     return frame
             body = (row for _, row in self._rows(self._separator, self._start))
             self._decimal = infer_decimal(cells(body), self._separator)
@@ -102,7 +105,7 @@ class Table:
 
     def to_numbers(self, cells: pd.Series, names: pd.Series) -> pd.Series | None:
         """A column that `read_values` left as text, as numbers; None if it holds words."""
-        cells = as_text(cells)
+        cells = as_text(cells, self._decimal)
         present = cells[~cells.isin(MISSING)]
         number_like = present.map(NUMBER_LIKE.fullmatch).notna()
         if number_like.sum() < present[~number_like].nunique():
@@ -124,7 +127,7 @@ class Table:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         try:
             for cells in reader:
-                if any(cells := [cell.strip() for cell in cells]):
+                if any(cells := list(map(_trim, cells))):
                     yield skip + reader.line_num, cells
         except csv.Error:  # A huge cell: not this separator, or an open quote that pandas reports.
             return
@@ -146,29 +149,34 @@ class Table:
             )
         return separator, heads[separator]
 
-    def _parse(self, text: Iterable[int], decimal: str) -> pd.DataFrame:
+    def _parse(self, text: set[int], decimal: str) -> pd.DataFrame:
         width = len(self.header)
         if self.is_empty:
             raise ValueError("The table is empty below its header. Export it again.")
-        if len(self._head[0]) > width:  # pandas would take the surplus for an index.
-            self._check_widths()
+        first_line = next(filter(str.strip, open_text(self._data, self._start)))
+        if max(first_line.count(self._separator) + 1, len(self._head[0])) > width:
+            self._check_widths()  # pandas would take the surplus for an index.
         try:
-            frame = pd.read_csv(
-                open_text(self._data, self._start),
-                sep=self._separator,
-                names=range(width),
-                converters=dict.fromkeys(text, str.strip),
-                na_values=MISSING,
-                keep_default_na=False,
-                skipinitialspace=True,
-                decimal=decimal,
-                low_memory=False,
-            )
+            # Columns of mixed types go through to_numbers; low_memory=False is far slower.
+            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+                frame = pd.read_csv(
+                    open_text(self._data, self._start),
+                    sep=self._separator,
+                    names=range(width),
+                    dtype=dict.fromkeys(text, object),
+                    na_values={column: MISSING for column in range(width) if column not in text},
+                    keep_default_na=False,
+                    skipinitialspace=True,
+                    decimal=decimal,
+                )
         except pd.errors.ParserError as error:
             self._check_widths()
             raise ValueError(
                 "A quotation mark is never closed. Remove it, or export a truncated file again."
             ) from error
+        self._check_quotes(frame)
+        for column in text:
+            frame[column] = frame[column].map(_trim)
         # pandas fills up short rows, which then look like rows with missing values.
         last = frame[self._required - 1]
         if not (is_open := last.isna() | (last == "")).any():
@@ -176,6 +184,18 @@ class Table:
         self._check_widths()
         unnamed = frame[is_open & (frame[0] == "")]
         return frame.drop(unnamed.index[(unnamed.isna() | (unnamed == "")).all(axis=1)])
+
+    def _check_quotes(self, frame: pd.DataFrame) -> None:
+        """Two stray quotation marks turn all the rows between them into one cell."""
+        if b'"' not in self._data:
+            return
+        for _, cells in frame.select_dtypes(exclude="number").items():
+            for cell in map(str, cells.tolist()):
+                if "\n" in cell and cell.count(self._separator) >= len(self.header) - 1:
+                    raise ValueError(
+                        f"The quotation mark before {cell[:30]!r} is not closed in its row. "
+                        "Remove it."
+                    )
 
     def _check_widths(self) -> None:
         separator, width = self._separator, len(self.header)
@@ -186,13 +206,21 @@ class Table:
             if not self._required <= count <= width and line.strip(separator + " \t"):
                 cause = "is truncated or lacks a cell" if count < width else "has a stray separator"
                 raise ValueError(
-                    f"Line {number} has {count} cells where the table has {width} columns, so it "
-                    f"{cause}. Correct or delete the line, or export the file again."
+                    f"Line {number} {cause}: the table has {width} columns, and the line "
+                    f"{count}. Correct or delete the line, or export the file again."
                 )
 
 
-def as_text(cells: pd.Series) -> pd.Series:
-    return cells.astype(object).where(cells.notna(), "").map(lambda cell: str(cell).strip())
+def as_text(cells: pd.Series, decimal: str = ".") -> pd.Series:
+    filled = cells.astype(object).where(cells.notna(), "")
+    return filled.map(
+        lambda cell: _trim(cell) if isinstance(cell, str) else str(cell).replace(".", decimal)
+    )
+
+
+def _trim(cell: str) -> str:
+    # macOS stores accents as separate characters, which look the same but would not match.
+    return unicodedata.normalize("NFC", cell.strip())
 
 
 def is_row_numbers(name: str, cells: pd.Series) -> bool:
@@ -230,10 +258,11 @@ def _find_header(rows: list[Row], width: int) -> int:
     return full[0]
 
 
-def _has_marks(frame: pd.DataFrame) -> bool:
+def _has_marks(frame: pd.DataFrame, text: set[int]) -> bool:
     """Whether a body that was read with decimal points shows a point or a comma in a number."""
     floats = frame.select_dtypes("float").to_numpy()
     return bool((floats > np.floor(floats)).any()) or any(
         as_text(cells).map(MARKED.fullmatch).any()
-        for _, cells in frame.select_dtypes(exclude="number").items()
+        for column, cells in frame.select_dtypes(exclude="number").items()
+        if column not in text
     )
