@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_MAD_TO_SD = 1.4826
+MAD_TO_SD = 1.4826
 
 
 def median(values: np.ndarray) -> np.ndarray:
@@ -14,4 +14,4 @@ def median(values: np.ndarray) -> np.ndarray:
 def median_and_scale(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The median along the last axis, and the MAD as an estimate of a standard deviation."""
     centre = median(values)
-    return centre, _MAD_TO_SD * median(np.abs(values - centre[..., None]))
+    return centre, MAD_TO_SD * median(np.abs(values - centre[..., None]))

@@ -11,15 +11,29 @@ from sklearn.utils.validation import check_is_fitted
 from .._kernels.binomial import exceedance_pvalue, lower_bound
 from .._kernels.geometry import Geometry
 from .._parallel import run_tasks
-from .._validation import check_count, check_share, gene_names, sample_names
+from .._validation import (
+    check_count,
+    check_expression,
+    check_per_sample,
+    check_share,
+    gene_names,
+    quoted,
+    sample_names,
+)
 from ._bagplot import Bagplot
+from ._explanation import find_sample, gene_deviations
+from ._label_conflict import LabelConflict, rival_classes
+from ._new_samples import calibrated_cutoffs, guest_probabilities
 from ._pca_grid import PCAGrid
-from ._strategy import DetectorStrategy, check_cohort, warn_of_unjudged
+from ._residual import ResidualDistance
+from ._strategy import DetectorStrategy, check_cohort, warn_of_unjudged, warn_of_unlogged
 from ._wrapped import WrappedDetector
 
 STRATEGIES: dict[str, type[DetectorStrategy]] = {
     "bagplot": Bagplot,
     "pca_grid": PCAGrid,
+    "residual": ResidualDistance,
+    "label_conflict": LabelConflict,
 }
 _RESAMPLES_A_TASK = 5
 
@@ -67,6 +81,9 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
         True where the p-value is below `alpha`.
     outlier_scores_ : ndarray of shape (n_samples,)
         Mean outlyingness. Larger is worse, and 1 is the detector's cut-off.
+    conflicting_class_ : ndarray of shape (n_samples,) or None
+        With `LabelConflict`, the other class that each sample fits best, and None for a sample
+        that fits its own class best.
     resample_counts_ : ndarray of shape (n_bootstrap, n_samples)
         How often each resample drew each sample.
     judged_, detections_ : ndarray of shape (n_bootstrap, n_samples)
@@ -156,6 +173,10 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
         )
         self.pvalues_ = exceedance_pvalue(hits, trials, self.threshold)
         self.outlier_mask_ = self.mask_at(self.threshold)
+        self.conflicting_class_ = None
+        _, labels, classes = self.cohort_
+        if self.detector_.uses_other_classes and classes is not None:
+            self.conflicting_class_ = rival_classes(by_class, self.judged_, labels, classes)
         warn_of_unjudged(self.cohort_, trials > 0)
         return self
 
@@ -194,7 +215,94 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
             },
             index=self.sample_names_.to_flat_index().rename("sample"),
         )
+        if self.conflicting_class_ is not None:
+            table["conflicting_class"] = self.conflicting_class_
         return table.sort_values(["outlier_probability", "score"], ascending=False)
+
+    def predict_outlier_probability(self, X_new: Any, y: Any = None) -> np.ndarray:
+        """Score unseen samples against the fitted cohort, each on its own.
+
+        The fitted resamples are run again, which takes about as long as `fit`. Cut-offs are set
+        from the cohort's out-of-bag scores, so that a clean new sample passes `threshold` no more
+        often than the cohort's own samples are flagged.
+
+        Parameters
+        ----------
+        X_new : array-like of shape (n_new, n_genes)
+            Samples on the cohort's scale, such as from the cohort's fitted `Voom`.
+        y : array-like of shape (n_new,), default=None
+            Their classes. Without them, a sample is an outlier when it fits no class. No label
+            can then be in conflict, so `ResidualDistance` stands in for `LabelConflict`.
+
+        Returns
+        -------
+        ndarray of shape (n_new,)
+            The share of resamples that detect each sample; NaN if its class cannot be judged.
+        """
+        check_is_fitted(self)
+        strategy, (geometry, labels, _) = self.detector_, self.cohort_
+        if not strategy.scores_any_sample:
+            raise ValueError(
+                f"Only the built-in detectors can score new samples, not {self.detector!r}."
+            )
+        guests = check_expression(self, X_new, reset=False)
+        warn_of_unlogged(guests)
+        guest_labels = None if y is None else self._known_labels(y, X_new)
+        stands_in = y is None and strategy.uses_other_classes
+        strategy = ResidualDistance() if stands_in else strategy
+
+        by_class = self._judge(strategy, geometry.with_guests(guests))
+        own = by_class[:, np.arange(len(labels)), labels]
+        left_out = np.where(self.resample_counts_ == 0, own, np.nan)
+        flagged = self.outlier_mask_
+        if stands_in:
+            hits, trials = (left_out > 1).sum(axis=0), np.isfinite(left_out).sum(axis=0)
+            flagged = exceedance_pvalue(hits, trials, self.threshold) < self.alpha
+        cutoffs = calibrated_cutoffs(
+            left_out, labels, flagged, self.threshold, strategy.judges_left_out
+        )
+        return guest_probabilities(by_class[:, len(labels) :], cutoffs, guest_labels)
+
+    def explain(self, sample: Any, n_genes: int = 20) -> pd.DataFrame:
+        """The genes that set a sample apart from the unflagged samples of its class.
+
+        Parameters
+        ----------
+        sample : name or int
+            A sample of the cohort.
+        n_genes : int, default=20
+            How many genes to list.
+
+        Returns
+        -------
+        DataFrame
+            By gene, strongest first: the sample's `value`, the `class_median`, their `difference`,
+            and `z`, the difference in robust standard deviations. For a sample with a conflicting
+            class, genes that move towards that class lead, with its `conflicting_median`.
+        """
+        check_is_fitted(self)
+        geometry, labels, classes = self.cohort_
+        row = find_sample(self.sample_names_, sample)
+        trusted = ~self.outlier_mask_ & (np.arange(len(labels)) != row)
+        peers = geometry.values[trusted & (labels == labels[row])]
+        if len(peers) < 2:
+            raise ValueError(f"The class of {quoted(sample)} has too few samples to compare with.")
+        rival = None if self.conflicting_class_ is None else self.conflicting_class_[row]
+        rivals = None
+        if rival is not None and classes is not None:
+            rivals = geometry.values[trusted & (classes[labels] == rival)]
+        return gene_deviations(
+            geometry.values[row], peers, rivals, self.gene_names_, check_count(n_genes, "n_genes")
+        )
+
+    def _known_labels(self, y: Any, X: Any) -> np.ndarray:
+        if self.cohort_.classes is None:
+            raise ValueError("The cohort was fitted without labels, so y has no meaning here.")
+        given, classes = check_per_sample(y, X, "y"), self.cohort_.classes
+        positions = pd.Index(classes).get_indexer(given)
+        for unknown in given[positions < 0]:
+            raise ValueError(f"Class {quoted(unknown)} is not one of {classes.tolist()}.")
+        return positions
 
     def _judge(self, strategy: DetectorStrategy, geometry: Geometry) -> np.ndarray:
         """Resamples × samples × classes of outlyingness."""

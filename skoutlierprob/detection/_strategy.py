@@ -3,6 +3,7 @@
 import warnings
 from abc import ABCMeta, abstractmethod
 from collections.abc import Iterator
+from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -122,18 +123,13 @@ def check_cohort(estimator: BaseEstimator, strategy: DetectorStrategy, X: Any, y
     values = check_expression(estimator, X)
     classes, labels = (None, np.zeros(len(values), int)) if y is None else encode_labels(y, X)
     strategy.check_cohort(labels.max() + 1)
-    if (scale := guess_scale(values)) != "log":
-        cause, remedy = {
-            "counts": ("raw counts", "Transform them with Voom first, or take a log."),
-            "intensities": ("unlogged intensities", "Take a log first (for counts, use Voom)."),
-        }[scale]
-        warnings.warn(
-            f"X looks like {cause}, so a few highly expressed genes will decide which samples "
-            f"are outliers. {remedy}",
-            UnloggedValuesWarning,
-            stacklevel=3,
-        )
+    warn_of_unlogged(values)
     return Cohort(Geometry(values), labels, classes)
+
+
+def check_z_cutoff(value: Any) -> None:
+    if not (isinstance(value, Real) and 0 < float(value) <= 8):
+        raise ValueError(f"z_cutoff must be a number above 0 and at most 8, not {value!r}.")
 
 
 def drawn_classes(labels: np.ndarray, counts: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
@@ -149,6 +145,20 @@ def no_verdicts(geometry: Geometry, labels: np.ndarray) -> np.ndarray:
     return np.full((len(geometry.squared_norms), labels.max() + 1), np.nan)
 
 
+def warn_of_unlogged(values: np.ndarray) -> None:
+    if (scale := guess_scale(values)) != "log":
+        cause, remedy = {
+            "counts": ("raw counts", "Transform them with Voom first, or take a log."),
+            "intensities": ("unlogged intensities", "Take a log first (for counts, use Voom)."),
+        }[scale]
+        warnings.warn(
+            f"X looks like {cause}, so a few highly expressed genes will decide which samples "
+            f"are outliers. {remedy}",
+            UnloggedValuesWarning,
+            stacklevel=4,
+        )
+
+
 def warn_of_unjudged(cohort: Cohort, judged: np.ndarray) -> None:
     for label in np.unique(cohort.labels[~judged]):
         members = cohort.labels == label
@@ -156,7 +166,8 @@ def warn_of_unjudged(cohort: Cohort, judged: np.ndarray) -> None:
         cause = (
             f"a class needs at least {SMALLEST_CLASS} samples"
             if members.sum() < SMALLEST_CLASS
-            else "too many of its samples are identical, or too few resamples could judge them"
+            else "too many of its samples are identical, too few resamples could judge them, or "
+            "no other class is large enough to compare with"
         )
         warnings.warn(
             f"{(members & ~judged).sum()} of the {members.sum()} samples of {name} were never "

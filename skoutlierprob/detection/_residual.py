@@ -1,0 +1,61 @@
+"""Samples that are unlike their class, in any dimension."""
+
+import numpy as np
+
+from .._kernels.geometry import Geometry
+from .._kernels.residual import residual_outlyingness
+from ._strategy import DetectorStrategy, check_z_cutoff, drawn_classes, no_verdicts
+
+
+class ResidualDistance(DetectorStrategy):
+    """Flag samples that the typical samples of their class cannot rebuild.
+
+    A strategy for `BootstrapOutlierProbability`, which judges the samples that a resample left
+    out. Each is rebuilt by ridge regression from the drawn samples of its class, without the
+    remote ones and without tight remote clusters. The log of what is left over becomes a robust
+    z-score. Variation that the class shares, such as a batch or a subtype of some size, is
+    rebuilt and so does not count.
+
+    Parameters
+    ----------
+    z_cutoff : float, default=2.5
+        The z-score of a detection. It is widened for small classes, as Student's t is.
+
+    See Also
+    --------
+    LabelConflict : Finds samples that look like another class.
+
+    Examples
+    --------
+    >>> from skoutlierprob import BootstrapOutlierProbability, ResidualDistance
+    >>> from skoutlierprob.datasets import make_expression_outliers
+    >>> X, y, is_outlier = make_expression_outliers(random_state=0)
+    >>> found = BootstrapOutlierProbability(ResidualDistance(), random_state=0).fit(X, y)
+    >>> bool((found.outlier_mask_ == is_outlier).all())
+    True
+    """
+
+    judges_left_out = True
+
+    def __init__(self, z_cutoff: float = 2.5) -> None:
+        self.z_cutoff = z_cutoff
+
+    def check_cohort(self, n_classes: int) -> None:
+        check_z_cutoff(self.z_cutoff)
+
+    def class_outlyingness(
+        self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
+    ) -> np.ndarray:
+        scores = no_verdicts(geometry, labels)
+        guests = np.arange(len(labels), len(scores))
+        for label, drawn in drawn_classes(labels, counts):
+            rows = np.append(np.flatnonzero(labels == label), guests)
+            found = residual_outlyingness(
+                geometry.products(drawn)[rows],
+                geometry.squared_norms[rows],
+                rows.searchsorted(drawn),
+                self.z_cutoff,
+            )
+            if found is not None:
+                scores[rows, label] = found
+        return scores
