@@ -1,0 +1,81 @@
+"""A measure against the number of genes, by strategy."""
+
+from typing import Literal, Self
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from ..evaluation import StrategyComparison
+from ._strategy_lines import StrategyLines
+from ._style import METRIC_NAMES
+
+Band = Literal["se", "splits"] | None
+
+
+class PerformanceCurveDisplay(StrategyLines):
+    """One classifier's mean performance against the number of genes, under each strategy.
+
+    Parameters
+    ----------
+    summary : DataFrame
+        Columns as from `StrategyComparison.summary`, indexed by strategy and gene count.
+    metric : str
+        The measure's name.
+
+    Attributes
+    ----------
+    lines_, bands_ : dict of strategy to artist
+    legend_, ax_, figure_ : Legend, Axes and Figure
+
+    Examples
+    --------
+    >>> from skoutlierprob import compare_strategies, datasets, plotting
+    >>> X, y, _ = datasets.make_expression_outliers(random_state=0)
+    >>> result = compare_strategies(X, y, classifiers="svm", cv=3, random_state=0)
+    >>> list(plotting.PerformanceCurveDisplay.from_comparison(result, "brier").lines_)
+    ['A', 'C', 'D']
+    """
+
+    def __init__(self, summary: pd.DataFrame, *, metric: str) -> None:
+        self.summary = summary
+        self.metric = metric
+
+    @classmethod
+    def from_comparison(
+        cls,
+        comparison: StrategyComparison,
+        metric: str = "accuracy",
+        *,
+        classifier: str | None = None,
+        band: Band = "se",
+        ax: Axes | None = None,
+    ) -> Self:
+        """Plot `metric` for one classifier, by default the first."""
+        summary = comparison.summary(metric, classifier=comparison.reference_model(classifier)[0])
+        return cls(summary.droplevel(["classifier", "metric"]), metric=metric).plot(ax, band=band)
+
+    def plot(self, ax: Axes | None = None, *, band: Band = "se") -> Self:
+        """Draw on `ax` or a new figure.
+
+        `band` is "se" for the paper's ± one standard error over splits, "splits" for the central
+        95% of the splits, or None. Neither is a confidence interval for another cohort.
+        """
+        if band not in ("se", "splits", None):
+            raise ValueError(f'band must be "se", "splits" or None, not {band!r}.')
+        ax = self._start(ax)
+        table = self.summary.unstack("strategy")
+        self._draw_lines(table["mean"])
+        low, high = table["low"], table["high"]
+        if band == "se":
+            low, high = (table["mean"] + sign * table["monte_carlo_se"] for sign in (-1, 1))
+        self.bands_ = {
+            name: ax.fill_between(
+                table.index, low[name], high[name], color=line.get_color(), alpha=0.15, lw=0
+            )
+            for name, line in self.lines_.items()
+            if band
+        }
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        ax.set(xlabel="Number of genes", ylabel=METRIC_NAMES.get(self.metric, self.metric))
+        return self

@@ -1,0 +1,94 @@
+"""The report's figures, as SVG images that carry their own data."""
+
+import warnings
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from functools import partial
+from io import BytesIO
+from typing import Any
+
+import matplotlib.style
+import pandas as pd
+from matplotlib.figure import Figure
+
+from .. import plotting
+from ..evaluation import StrategyComparison
+from ._detectors import Detector
+
+Panels = dict[str, Callable[..., Any]]
+
+_WIDTH = 8.5
+# Text stays text, so that the browser finds a font for any script; the salt fixes the ids.
+_STYLE = {"font.size": 9.5, "svg.fonttype": "none", "svg.hashsalt": "report"}
+_CURVES = ("accuracy", "brier", "sensitivity", "specificity", "ppv", "npv")
+
+
+def detector_figures(detectors: Sequence[Detector]) -> dict[str, str]:
+    if not detectors:
+        return {}
+    by_key = {detector.key: detector.found for detector in detectors}
+    probability = partial(plotting.OutlierProbabilityDisplay.from_detector, n_samples=20)
+    panels: Panels = {d.name: partial(probability, d.found) for d in detectors}
+    figures = {"probabilities": _render(panels, 2, 3.6)}
+    mapped = by_key.get("bagplot", detectors[0].found)
+    figures["bagplot"] = _render({"": partial(plotting.BagplotDisplay.from_detector, mapped)})
+    if "pca_grid" in by_key:
+        distances = partial(plotting.DistanceMapDisplay.from_detector, by_key["pca_grid"])
+        figures["distances"] = _render({"": distances})
+    return figures
+
+
+def model_figures(
+    comparison: StrategyComparison, classifier: str, n_genes: int, tables: dict[str, pd.DataFrame]
+) -> dict[str, str]:
+    curve = partial(plotting.PerformanceCurveDisplay.from_comparison, comparison)
+    figures = {}
+    if len(comparison.n_genes) > 1:
+        panels = [partial(curve, metric, classifier=classifier) for metric in _CURVES]
+        figures["measures"] = _render(dict(zip("abcdef", panels, strict=True)), 3, 2.6)
+        if len(comparison.classifiers) > 1:
+            by_name: Panels = {c: partial(curve, classifier=c) for c in comparison.classifiers}
+            figures["classifiers"] = _render(by_name, 3, 2.9, sharey=True)
+    if "confusion_counts" in tables:
+        roc = plotting.StrategyRocDisplay.from_comparison
+        figures["roc"] = _render(
+            {"": partial(roc, comparison, classifier=classifier, n_genes=n_genes)}, height=3.6
+        )
+    if "threshold_path" in tables:
+        path = plotting.ThresholdPathDisplay(tables["threshold_path"]).plot
+        figures["path"] = _render({"a": path, "b": partial(path, metric="n_removed")}, 2, 3)
+    return figures
+
+
+def gene_figures(tables: dict[str, pd.DataFrame], strategy: str | None) -> dict[str, str]:
+    if strategy is None:
+        return {}
+    overlap = plotting.GeneOverlapDisplay(tables["gene_overlap"])
+    shifts = plotting.RankShiftDisplay(tables["gene_rank_shifts"], strategy=strategy)
+    return {
+        "overlap": _render({"": overlap.plot}, height=1.9),
+        "shifts": _render({"": shifts.plot}, height=4),
+    }
+
+
+def _render(panels: Panels, columns: int = 1, height: float = 4.6, sharey: bool = False) -> str:
+    """Draw titled panels of one kind in a grid, without pyplot and whatever the user's style."""
+    columns = min(columns, len(panels))
+    rows = -(-len(panels) // columns)
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure((_WIDTH, height * rows), layout="constrained")
+        axes = figure.subplots(rows, columns, squeeze=False, sharey=sharey).ravel()
+        for ax, (title, draw) in zip(axes, panels.items(), strict=False):
+            display = draw(ax=ax)
+            ax.set_title(title, loc="left", fontsize="medium", weight="bold", parse_math=False)
+            if len(panels) > 1:
+                display.legend_.remove()
+        for ax in axes[len(panels) :]:
+            ax.remove()
+        if len(panels) > 1:
+            handles = display.legend_.legend_handles
+            figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)
+        image = BytesIO()
+        figure.savefig(image, format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + b64encode(image.getvalue()).decode()
