@@ -53,9 +53,6 @@ def decompress(data: bytes, max_bytes: int) -> bytes:
 
 def open_text(data: bytes, skip: int = 0) -> TextIOWrapper:
     """The text after the first `skip` lines."""
-    # pandas would silently end a cell at a NUL.
-    if b"\0" in data:
-        raise ValueError("The file holds NUL bytes, so is not UTF-8 text. Save it as UTF-8 CSV.")
     text = TextIOWrapper(BytesIO(data), encoding="utf-8-sig")
     for _ in range(skip):
         text.readline()

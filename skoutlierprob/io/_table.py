@@ -16,8 +16,6 @@ from ._headings import is_identifier
 from ._messages import listing
 from ._numbers import MARKED, MISSING, NUMBER_LIKE, infer_decimal, parse_numbers
 
-_HEAD_ROWS = 40
-
 Row = tuple[int, list[str]]
 
 
@@ -27,7 +25,10 @@ class Table:
     def __init__(
         self, data: bytes, notes: list[str], skip: int = 0, find_header: bool = True
     ) -> None:
+        if b"\0" in data:  # pandas would silently end a cell there.
+            raise ValueError("The file holds NUL bytes, so is not UTF-8 text. Save it as UTF-8.")
         self._data = data
+        self._has_quotes = b'"' in data
         self._separator, head = self._find_separator(skip)
         width = _usual_width(head)[0]
         position = _find_header(head, width) if find_header else 0
@@ -133,7 +134,7 @@ class Table:
             return
 
     def _find_separator(self, skip: int) -> tuple[str, list[Row]]:
-        heads = {mark: list(islice(self._rows(mark, skip), _HEAD_ROWS)) for mark in "\t;, "}
+        heads = {mark: _take_head(self._rows(mark, skip)) for mark in "\t;, "}
         if not any(heads.values()):
             raise ValueError("The file is empty. Export or download it again.")
 
@@ -156,6 +157,8 @@ class Table:
         first_line = next(filter(str.strip, open_text(self._data, self._start)))
         if max(first_line.count(self._separator) + 1, len(self._head[0])) > width:
             self._check_widths()  # pandas would take the surplus for an index.
+        # Skipping spaces slows the parser, and matters only between cells and before quotes.
+        is_padded = self._separator == " " or (self._has_quotes and b' "' in self._data)
         try:
             # Columns of mixed types go through to_numbers; low_memory=False is far slower.
             with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
@@ -166,7 +169,7 @@ class Table:
                     dtype=dict.fromkeys(text, object),
                     na_values={column: MISSING for column in range(width) if column not in text},
                     keep_default_na=False,
-                    skipinitialspace=True,
+                    skipinitialspace=is_padded,
                     decimal=decimal,
                 )
         except pd.errors.ParserError as error:
@@ -176,18 +179,20 @@ class Table:
             ) from error
         self._check_quotes(frame)
         for column in text:
-            frame[column] = frame[column].map(_trim)
+            frame[column] = list(map(_trim, frame[column].tolist()))
         # pandas fills up short rows, which then look like rows with missing values.
         last = frame[self._required - 1]
-        if not (is_open := last.isna() | (last == "")).any():
+        if (last.isna() | (last == "")).any():
+            self._check_widths()
+        if not (is_unnamed := frame[0] == "").any():
             return frame
-        self._check_widths()
-        unnamed = frame[is_open & (frame[0] == "")]
-        return frame.drop(unnamed.index[(unnamed.isna() | (unnamed == "")).all(axis=1)])
+        unnamed = frame[is_unnamed]
+        blank = [row for row, *cells in unnamed.itertuples() if all(map(_is_blank, cells))]
+        return frame.drop(blank)
 
     def _check_quotes(self, frame: pd.DataFrame) -> None:
         """Two stray quotation marks turn all the rows between them into one cell."""
-        if b'"' not in self._data:
+        if not self._has_quotes:
             return
         for _, cells in frame.select_dtypes(exclude="number").items():
             for cell in map(str, cells.tolist()):
@@ -230,8 +235,18 @@ def is_row_numbers(name: str, cells: pd.Series) -> bool:
     )
 
 
+def _is_blank(cell: object) -> bool:
+    return pd.isna(cell) or not str(cell).strip()
+
+
 def _is_comment(line: str) -> bool:
     return line.startswith("#") and not is_identifier(re.split("[\t;,]", line, maxsplit=1)[0])
+
+
+def _take_head(rows: Iterator[Row]) -> list[Row]:
+    """Enough rows to see past a title, but few if they are long."""
+    head = list(islice(rows, 10))
+    return head if head and len(head[-1][1]) > 100 else head + list(islice(rows, 30))
 
 
 def _usual_width(rows: list[Row]) -> tuple[int, int]:
@@ -262,7 +277,7 @@ def _has_marks(frame: pd.DataFrame, text: set[int]) -> bool:
     """Whether a body that was read with decimal points shows a point or a comma in a number."""
     floats = frame.select_dtypes("float").to_numpy()
     return bool((floats > np.floor(floats)).any()) or any(
-        as_text(cells).map(MARKED.fullmatch).any()
+        as_text(cells.drop_duplicates()).map(MARKED.fullmatch).any()
         for column, cells in frame.select_dtypes(exclude="number").items()
         if column not in text
     )
