@@ -27,10 +27,10 @@ GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.9, "linestyle": ":", "zor
 
 # Later markers are smaller, so that lines which coincide all stay visible.
 _STRATEGY_LINES = {
-    "A": (BLACK, "-", "o", 6),
+    "A": (BLACK, "-", "o", 5),
     "B": (GREEN, ":", "D", 4),
-    "C": (ORANGE, "--", "^", 5),
-    "D": (BLUE, "-.", "s", 3),
+    "C": (ORANGE, "--", "^", 4),
+    "D": (BLUE, "-.", "s", 2.5),
 }
 _CLASS_COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK)
 _CLASS_MARKERS = "os^DvPX<"

@@ -27,7 +27,7 @@ _WORDS = {
     ),
     "label_conflict": (
         "Label conflict",
-        "looks more like another class than its own, so its label may be wrong",
+        "resembles another class more than its own, and so may be mislabelled",
         "label conflict, in which a left-out sample fits another class better than its own",
     ),
 }

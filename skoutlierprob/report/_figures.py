@@ -15,8 +15,6 @@ from .. import plotting
 from ..evaluation import StrategyComparison
 from ._detectors import Detector
 
-Panels = dict[str, Callable[..., Any]]
-
 _WIDTH = 8.5
 # Text stays text, so that the browser finds a font for any script; the salt fixes the ids.
 _STYLE = {"font.size": 9.5, "svg.fonttype": "none", "svg.hashsalt": "report"}
@@ -28,13 +26,15 @@ def detector_figures(detectors: Sequence[Detector]) -> dict[str, str]:
         return {}
     by_key = {detector.key: detector.found for detector in detectors}
     probability = partial(plotting.OutlierProbabilityDisplay.from_detector, n_samples=20)
-    panels: Panels = {d.name: partial(probability, d.found) for d in detectors}
-    figures = {"probabilities": _render(panels, 2, 3.6)}
+    panels = [partial(probability, detector.found) for detector in detectors]
     mapped = by_key.get("bagplot", detectors[0].found)
-    figures["bagplot"] = _render({"": partial(plotting.BagplotDisplay.from_detector, mapped)})
+    figures = {
+        "probabilities": _render(panels, 3.6, 2, [detector.name for detector in detectors]),
+        "bagplot": _render([partial(plotting.BagplotDisplay.from_detector, mapped)], 4.6),
+    }
     if "pca_grid" in by_key:
         distances = partial(plotting.DistanceMapDisplay.from_detector, by_key["pca_grid"])
-        figures["distances"] = _render({"": distances})
+        figures["distances"] = _render([distances], 4.6)
     return figures
 
 
@@ -42,21 +42,20 @@ def model_figures(
     comparison: StrategyComparison, classifier: str, n_genes: int, tables: dict[str, pd.DataFrame]
 ) -> dict[str, str]:
     curve = partial(plotting.PerformanceCurveDisplay.from_comparison, comparison)
-    figures = {}
+    figures, names = {}, comparison.classifiers
     if len(comparison.n_genes) > 1:
         panels = [partial(curve, metric, classifier=classifier) for metric in _CURVES]
-        figures["measures"] = _render(dict(zip("abcdef", panels, strict=True)), 3, 2.6)
-        if len(comparison.classifiers) > 1:
-            by_name: Panels = {c: partial(curve, classifier=c) for c in comparison.classifiers}
-            figures["classifiers"] = _render(by_name, 3, 2.9, sharey=True)
+        figures["measures"] = _render(panels, 2.3, 2)
+        if len(names) > 1:
+            panels = [partial(curve, classifier=name) for name in names]
+            figures["classifiers"] = _render(panels, 2.9, 3, names, sharey=True)
     if "confusion_counts" in tables:
-        roc = plotting.StrategyRocDisplay.from_comparison
-        figures["roc"] = _render(
-            {"": partial(roc, comparison, classifier=classifier, n_genes=n_genes)}, height=3.6
-        )
+        curves = comparison.roc_curves(classifier, n_genes)
+        roc = plotting.StrategyRocDisplay(curves, pos_label=comparison.pos_label)
+        figures["roc"] = _render([roc.plot], 3.6)
     if "threshold_path" in tables:
         path = plotting.ThresholdPathDisplay(tables["threshold_path"]).plot
-        figures["path"] = _render({"a": path, "b": partial(path, metric="n_removed")}, 2, 3)
+        figures["path"] = _render([path, partial(path, metric="n_removed")], 3, 2)
     return figures
 
 
@@ -65,30 +64,39 @@ def gene_figures(tables: dict[str, pd.DataFrame], strategy: str | None) -> dict[
         return {}
     overlap = plotting.GeneOverlapDisplay(tables["gene_overlap"])
     shifts = plotting.RankShiftDisplay(tables["gene_rank_shifts"], strategy=strategy)
-    return {
-        "overlap": _render({"": overlap.plot}, height=1.9),
-        "shifts": _render({"": shifts.plot}, height=4),
-    }
+    return {"overlap": _render([overlap.plot], 1.9), "shifts": _render([shifts.plot], 4)}
 
 
-def _render(panels: Panels, columns: int = 1, height: float = 4.6, sharey: bool = False) -> str:
-    """Draw titled panels of one kind in a grid, without pyplot and whatever the user's style."""
+def _render(
+    panels: Sequence[Callable[..., Any]],
+    height: float,
+    columns: int = 1,
+    titles: Sequence[str] = (),
+    sharey: bool = False,
+) -> str:
+    """Draw panels of one kind in a grid, without pyplot and whatever the user's style."""
     columns = min(columns, len(panels))
     rows = -(-len(panels) // columns)
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure((_WIDTH, height * rows), layout="constrained")
         axes = figure.subplots(rows, columns, squeeze=False, sharey=sharey).ravel()
-        for ax, (title, draw) in zip(axes, panels.items(), strict=False):
-            display = draw(ax=ax)
+        for ax, title in zip(axes, titles, strict=False):
             ax.set_title(title, loc="left", fontsize="medium", weight="bold", parse_math=False)
-            if len(panels) > 1:
-                display.legend_.remove()
         for ax in axes[len(panels) :]:
             ax.remove()
-        if len(panels) > 1:
-            handles = display.legend_.legend_handles
-            figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)
+        legends = [draw(ax=ax).legend_ for ax, draw in zip(axes, panels, strict=False)]
+        if len(legends) > 1:
+            handles = legends[0].legend_handles
+            figure.legend(
+                handles=handles,
+                loc="outside lower center",
+                ncols=4,
+                frameon=False,
+                fontsize="small",
+            )
+            for legend in legends:
+                legend.remove()
         image = BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + b64encode(image.getvalue()).decode()

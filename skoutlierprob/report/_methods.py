@@ -73,5 +73,6 @@ def _spell_out(value: Any) -> str:
         f"{name}={_spell_out(setting)}"
         for name, setting in parameters.items()
         if name not in ("n_jobs", "verbose", "memory", "copy")
+        and not (name == "k" and isinstance(value, ModeratedTSelector))
     )
     return f"{type(value).__name__}({', '.join(shown)})"

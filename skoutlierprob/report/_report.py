@@ -182,11 +182,7 @@ def _findings(comparison: StrategyComparison, headline: dict[str, pd.DataFrame])
 
 def _render(**context: Any) -> str:
     environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
     )
     for wording in (
         _wording.number,

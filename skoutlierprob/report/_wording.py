@@ -40,11 +40,14 @@ def baseline(accuracy: pd.Series) -> str:
             "With all samples (A), accuracy could not be measured: the classifier failed in "
             f"{counted(int(accuracy['n_failed']), 'split')}."
         )
-    return (
-        f"With all samples (A), the classifier is right for {percent(accuracy['mean'])} of the "
-        f"samples that it was not trained on ({percent(accuracy['low'])} to "
-        f"{percent(accuracy['high'])} in 95% of the splits)."
+    mean, low, high = accuracy[["mean", "low", "high"]]
+    opening = (
+        f"With all samples (A), the classifier is right for {percent(mean)} of the samples that "
+        "it was not trained on"
     )
+    if low == 1:
+        return f"{opening}. These data can hardly show a gain, and new samples may well be harder."
+    return f"{opening} ({percent(low)} to {percent(high)} in 95% of the splits into training and test samples)."
 
 
 def removal_verdict(difference: pd.Series, removed_any: bool) -> str:
@@ -53,7 +56,7 @@ def removal_verdict(difference: pd.Series, removed_any: bool) -> str:
     if pd.isna(mean):
         return "The effect of removing outliers from training (D) could not be measured."
     if not removed_any:
-        return "No sample was flagged in any training set, so removal (D) changed nothing."
+        return "Removing outliers from training (D) changed nothing: no training set lost a sample."
     if mean == 0 and low == high:
         return "Removing outliers from training (D) left the accuracy the same in every split."
     change = f"{points(mean)} percentage points"
@@ -75,12 +78,11 @@ def removal_verdict(difference: pd.Series, removed_any: bool) -> str:
 def optimistic_end(c: float, a: float, n_removed: int) -> str:
     """C's accuracy beside A's."""
     if not n_removed:
-        return "C has no sample to leave out here, so it equals A."
+        return "Leaving outliers out of testing too (C) equals A: none was found to leave out."
     if pd.isna(c) or pd.isna(a):
         return "Accuracy without the flagged samples (C) could not be compared with A."
-    opening = (
-        f"With {counted(n_removed, 'flagged sample')} also left out of testing (C), accuracy is"
-    )
+    left_out = counted(n_removed, "flagged sample")
+    opening = f"With {left_out} left out of both training and testing (C), accuracy is"
     if round(100 * c, 1) > round(100 * a, 1):
         return (
             f"{opening} {percent(c)}. That is the optimistic end of the range, not a forecast: "

@@ -1,0 +1,144 @@
+import re
+import subprocess
+import sys
+from html import unescape
+
+import matplotlib
+import numpy as np
+import pytest
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import IsolationForest
+from sklearn.exceptions import FitFailedWarning
+from sklearn.svm import SVC
+
+from skoutlierprob import BootstrapOutlierProbability, RepeatedHoldout, compare_strategies
+from skoutlierprob.datasets import make_expression_outliers
+from skoutlierprob.report import Report, outlier_table, write_report
+
+
+def simulate(n_classes=2):
+    sizes = {"n_regular": 20, "n_outliers": 1, "n_genes": 200}
+    effects = {"class_effect": 0.2, "outlier_effect": 1}
+    return make_expression_outliers(n_classes, **sizes, **effects, as_frame=True, random_state=0)
+
+
+def compare(X, y, **options):
+    options = {"classifiers": "dlda", "n_genes": 20, "cv": RepeatedHoldout(3), **options}
+    return compare_strategies(X, y, random_state=0, **options)
+
+
+def text_of(report):
+    body = report.html.partition("<body>")[2]
+    text = " ".join(unescape(re.sub(r"<[^>]*>", "", body)).split())
+    assert not re.search(r"\bnan\b", text, re.IGNORECASE)
+    return text
+
+
+@pytest.fixture(scope="module")
+def mislabelled():
+    X, y, _ = simulate()
+    y["sample_003"] = "group_2"
+    conflict = BootstrapOutlierProbability("label_conflict", random_state=0).fit(X, y)
+    return compare(
+        X, y, classifiers=["dlda", "svm"], n_genes=[5, 20], pos_label="group_1"
+    ), conflict
+
+
+def test_opening_states_the_chosen_model_and_the_suspects(mislabelled, tmp_path):
+    result, conflict = mislabelled
+    with matplotlib.rc_context({"text.usetex": True}):
+        settings = dict(matplotlib.rcParams.copy())
+        report = write_report(
+            result, tmp_path / "r.html", [conflict], classifier="svm", n_genes=5, notes="A note."
+        )
+        assert dict(matplotlib.rcParams.copy()) == settings
+    assert (tmp_path / "r.html").read_text(encoding="utf-8") == report.html
+    text = text_of(report)
+    scores = result.scores.query("strategy == 'A' and classifier == 'svm' and n_genes == 5")
+    assert f"is right for {scores['accuracy'].mean():.1%}" in text
+    for words in (
+        "(linear support vector machine, 5 genes)",
+        "The positive class is group_1",
+        "looks like group_1",
+        "Only Bagplot decides what is removed",
+        "A note.",
+        "Bagplot(factor=2)",
+        "random seed 0",
+    ):
+        assert words in text
+    assert re.search(r"may be mislabelled\. It flags [^.]*sample_003", text)
+    tested = report.tables["performance_differences"].dropna(subset="pvalue")
+    assert tested.index.unique("strategy").tolist() == ["D"]
+
+    frame = re.fullmatch(r'<iframe [^<>]*srcdoc="([^"<>]*)"></iframe>', report._repr_html_())
+    assert unescape(frame[1]) == report.html
+
+
+def test_outlier_table_joins_by_name(mislabelled):
+    result, conflict = mislabelled
+    table = outlier_table([result.detector, conflict])
+    assert table["n_flags"].is_monotonic_decreasing
+    by_position = table.loc[conflict.sample_names_]
+    np.testing.assert_array_equal(by_position["label_conflict_outlier"], conflict.outlier_mask_)
+    np.testing.assert_array_equal(by_position["bagplot_pvalue"], result.detector.pvalues_)
+    assert table.loc["sample_003", "label_conflict_conflicting_class"] == "group_1"
+
+
+def test_detectors_of_one_kind_or_from_scikit_learn_get_their_own_columns():
+    X = simulate()[0]
+    kinds = ["bagplot", "bagplot", IsolationForest(n_estimators=2)]
+    found = [
+        BootstrapOutlierProbability(kind, n_bootstrap=20, random_state=0).fit(X) for kind in kinds
+    ]
+    flags = outlier_table(found).filter(regex="_outlier$")
+    assert list(flags) == ["bagplot_outlier", "bagplot_2_outlier", "IsolationForest_outlier"]
+    found[0].fit(X[1:])
+    with pytest.raises(ValueError, match="same, uniquely named samples"):
+        outlier_table(found)
+
+
+def test_no_outliers_in_arrays():
+    X, y = np.random.default_rng(0).normal(size=(40, 60)), np.arange(40) % 2
+    strict = BootstrapOutlierProbability(threshold=0.99)
+    text = text_of(Report(compare(X, y, detector=strict), threshold_path=False))
+    for words in ("No sample is flagged", "(D) changed nothing", "(C) equals A"):
+        assert words in text
+
+
+def test_more_classes_and_no_c():
+    X, y, _ = simulate(3)
+    y["sample_003"] = "group_2"
+    report = Report(compare(X.to_numpy(), y.to_numpy(), detector="label_conflict"))
+    for words in ("means of each class against the rest", "There is no strategy C", "moderated F"):
+        assert words in text_of(report)
+    assert len(report.findings) == 2
+
+
+def test_failed_classifier():
+    X, y, _ = simulate()
+    models = {"broken": DummyClassifier(strategy="constant"), "dlda": "dlda"}
+    with pytest.warns(FitFailedWarning):
+        result = compare(X, y, classifiers=models, n_genes=[5, 20])
+    text = text_of(Report(result))
+    assert "could not be measured: the classifier failed in 3 splits" in text
+    assert "broken failed in 18 fits" in text
+
+
+def test_no_detector_and_no_probabilities():
+    X, y, known = simulate()
+    result = compare(X, y, classifiers={"svc": SVC()}, known_outliers=known, strategies="AB")
+    text = text_of(Report(result))
+    assert "Brier score – not defined" in text
+    assert "suspect" not in text
+    with pytest.raises(ValueError, match="against A"):
+        Report(compare(X, y, strategies="D"))
+
+
+def test_pyplot_is_never_imported():
+    code = (
+        "import sys; from skoutlierprob import compare_strategies, datasets, report\n"
+        "X, y, _ = datasets.make_expression_outliers(n_regular=10, random_state=0)\n"
+        "report.Report(compare_strategies(X, y, classifiers='dlda', n_genes=5, cv=2))\n"
+        "assert 'matplotlib.pyplot' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
