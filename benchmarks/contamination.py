@@ -30,10 +30,11 @@ def plant(fault, X, y, rng, share=0.08):
     spread = np.sqrt(np.median([np.mean((X[row] - means[y[row]]) ** 2) for row in range(n)]))
     pool = np.flatnonzero(y == max(means, key=lambda label: (y == label).sum()))
     rows = rng.choice(pool if fault == "cluster" else n, max(2, round(share * n)), replace=False)
-    clean_X, clean_y = X.copy(), y.copy()
+    clean_y = y.copy()
     programme = rng.normal(0, spread / np.sqrt(0.1), n_genes) * (rng.random(n_genes) < 0.1)
+    spoilt, kept = np.isin(np.arange(n), rows), np.ones(n, dtype=bool)
     for row in rows:
-        other = rng.choice(np.flatnonzero(clean_y != clean_y[row]))
+        other = rng.choice(np.flatnonzero((clean_y != clean_y[row]) & ~spoilt))
         if fault == "noise":
             X[row] += rng.normal(0, spread, n_genes)
         elif fault == "low_depth":  # Two reads for the median expressed gene.
@@ -44,8 +45,9 @@ def plant(fault, X, y, rng, share=0.08):
             X[row, genes] = np.log2((2 * 2 ** X[row, genes] + 2 ** X[other, genes[::-1]]) / 3)
         elif fault == "cluster":  # The same programme in all, so that they can mask each other.
             X[row] += programme
-        elif fault == "mixed":  # Three quarters of the RNA is from another class.
-            X[row] = np.log2((2 ** X[row] + 3 * 2 ** clean_X[other]) / 4)
+        elif fault == "mixed":  # Half of the RNA is from another class.
+            X[row] = np.log2((2 ** X[row] + 2 ** X[other]) / 2)
+            kept[other] = False  # Its twin in the cohort would give the mixture away.
         else:
             y[row] = clean_y[other]
-    return X, y, np.isin(np.arange(n), rows)
+    return X[kept], y[kept], spoilt[kept]

@@ -82,8 +82,8 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
     outlier_scores_ : ndarray of shape (n_samples,)
         Mean outlyingness. Larger is worse, and 1 is the detector's cut-off.
     conflicting_class_ : ndarray of shape (n_samples,) or None
-        With `LabelConflict`, the other class that each sample fits best, and None for a sample
-        that fits its own class best.
+        With `LabelConflict`, the other class that each sample fits best, and None for an
+        unflagged sample that fits its own class best.
     resample_counts_ : ndarray of shape (n_bootstrap, n_samples)
         How often each resample drew each sample.
     judged_, detections_ : ndarray of shape (n_bootstrap, n_samples)
@@ -176,7 +176,9 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
         self.conflicting_class_ = None
         _, labels, classes = self.cohort_
         if self.detector_.uses_other_classes and classes is not None:
-            self.conflicting_class_ = rival_classes(by_class, self.judged_, labels, classes)
+            self.conflicting_class_ = rival_classes(
+                by_class, self.judged_, self.outlier_mask_, labels, classes
+            )
         warn_of_unjudged(self.cohort_, trials > 0)
         return self
 

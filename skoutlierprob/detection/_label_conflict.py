@@ -1,10 +1,12 @@
 """Samples that look like another class."""
 
+from numbers import Real
+
 import numpy as np
 
 from .._kernels.conflict import conflict_outlyingness
 from .._kernels.geometry import Geometry
-from ._strategy import DetectorStrategy, check_z_cutoff, drawn_classes, no_verdicts
+from ._strategy import DetectorStrategy, drawn_classes, no_verdicts
 
 
 class LabelConflict(DetectorStrategy):
@@ -12,18 +14,19 @@ class LabelConflict(DetectorStrategy):
 
     A strategy for `BootstrapOutlierProbability`, which judges the samples that a resample left
     out. A ridge classifier on all genes is fitted to the drawn samples, and again without those in
-    conflict. A sample is detected when it leans more than halfway to another class, and far more
-    than its class usually does; so classes that merely overlap are not flagged. The bootstrap's
-    `conflicting_class_` names the other class.
+    conflict. A sample is detected when the classifier's output is several times as likely for a
+    sample that is at least half another class as for one of its own. Classes that hardly differ
+    give no such evidence, and are not flagged. The bootstrap's `conflicting_class_` names the
+    other class.
 
     Removing such samples from a test set raises accuracy by construction, so `compare_strategies`
     refuses strategy C with this detector.
 
     Parameters
     ----------
-    z_cutoff : float, default=2.4
-        How unusual the lean must be, as a robust z-score. It is widened for small classes, and
-        for more than one rival class.
+    likelihood_ratio : float, default=10
+        How many times as likely. It is multiplied by the number of rival classes, and grows with
+        the square root of the class sizes from about 25 samples a class.
 
     See Also
     --------
@@ -45,11 +48,13 @@ class LabelConflict(DetectorStrategy):
     judges_left_out = True
     uses_other_classes = True
 
-    def __init__(self, z_cutoff: float = 2.4) -> None:
-        self.z_cutoff = z_cutoff
+    def __init__(self, likelihood_ratio: float = 10) -> None:
+        self.likelihood_ratio = likelihood_ratio
 
     def check_cohort(self, n_classes: int) -> None:
-        check_z_cutoff(self.z_cutoff)
+        ratio = self.likelihood_ratio
+        if not (isinstance(ratio, Real) and 1 <= ratio < np.inf):
+            raise ValueError(f"likelihood_ratio must be a number of at least 1, not {ratio!r}.")
         if n_classes < 2:
             raise ValueError(
                 "LabelConflict needs labels y with at least two classes. For one class, use "
@@ -65,18 +70,25 @@ class LabelConflict(DetectorStrategy):
             drawn = np.concatenate(list(members.values()))
             renumbered = np.searchsorted(list(members), labels[drawn])
             products = geometry.products(drawn)
-            found = conflict_outlyingness(products, drawn, renumbered, self.z_cutoff)
+            found = conflict_outlyingness(products, drawn, renumbered, self.likelihood_ratio)
             if found is not None:
                 scores[:, list(members)] = found
         return scores
 
 
 def rival_classes(
-    by_class: np.ndarray, judged: np.ndarray, labels: np.ndarray, classes: np.ndarray
+    by_class: np.ndarray,
+    judged: np.ndarray,
+    flagged: np.ndarray,
+    labels: np.ndarray,
+    classes: np.ndarray,
 ) -> np.ndarray:
-    """The class that each sample fits best over the resamples, or None if that is its own."""
+    """The other class that each sample fits best; None if it is unflagged and prefers its own."""
     counted = judged[..., None] & ~np.isnan(by_class)
     with np.errstate(invalid="ignore"):
         means = np.where(counted, by_class, 0).sum(axis=0) / counted.sum(axis=0)
-    best = np.nan_to_num(means, nan=np.inf).argmin(axis=1)
-    return np.where((best != labels) & judged.any(axis=0), classes.astype(object)[best], None)
+    rows = np.arange(len(labels))
+    own, means[rows, labels] = means[rows, labels], np.inf
+    best = np.where(np.isnan(means), np.inf, means).argmin(axis=1)
+    in_conflict = flagged | (means[rows, best] < own)
+    return np.where(in_conflict, classes.astype(object)[best], None)

@@ -1,10 +1,12 @@
 """Samples that are unlike their class, in any dimension."""
 
+from numbers import Real
+
 import numpy as np
 
 from .._kernels.geometry import Geometry
 from .._kernels.residual import residual_outlyingness
-from ._strategy import DetectorStrategy, check_z_cutoff, drawn_classes, no_verdicts
+from ._strategy import DetectorStrategy, drawn_classes, no_verdicts
 
 
 class ResidualDistance(DetectorStrategy):
@@ -41,7 +43,8 @@ class ResidualDistance(DetectorStrategy):
         self.z_cutoff = z_cutoff
 
     def check_cohort(self, n_classes: int) -> None:
-        check_z_cutoff(self.z_cutoff)
+        if not (isinstance(self.z_cutoff, Real) and 0 < self.z_cutoff <= 8):
+            raise ValueError(f"z_cutoff must be above 0 and at most 8, not {self.z_cutoff!r}.")
 
     def class_outlyingness(
         self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray

@@ -3,7 +3,6 @@
 import warnings
 from abc import ABCMeta, abstractmethod
 from collections.abc import Iterator
-from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -125,11 +124,6 @@ def check_cohort(estimator: BaseEstimator, strategy: DetectorStrategy, X: Any, y
     strategy.check_cohort(labels.max() + 1)
     warn_of_unlogged(values)
     return Cohort(Geometry(values), labels, classes)
-
-
-def check_z_cutoff(value: Any) -> None:
-    if not (isinstance(value, Real) and 0 < float(value) <= 8):
-        raise ValueError(f"z_cutoff must be a number above 0 and at most 8, not {value!r}.")
 
 
 def drawn_classes(labels: np.ndarray, counts: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
