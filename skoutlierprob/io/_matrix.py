@@ -130,10 +130,9 @@ def split_values(
         if name and column != key and column not in others
     ]
     if not kept:
-        cell = frame.iloc[0, -1]
         raise ValueError(
-            f"No column holds expression values; the first row ends in {cell!r}. Pass a table of "
-            "numbers with one header row, and names in its first column."
+            f"No column holds expression values; the first row is {listing(frame.iloc[0], 4)}. "
+            "Pass a table of numbers with one header row, and names in its first column."
         )
     names = [table.header[column] for column in kept]
     # A slice saves a copy of the table.

@@ -138,8 +138,10 @@ class Table:
         if not any(heads.values()):
             raise ValueError("The file is empty. Export or download it again.")
 
+        shared = max(10, min(map(len, heads.values())))
+
         def support(mark: str) -> float:
-            width, rows = _usual_width(heads[mark]) if heads[mark] else (0, 0)
+            width, rows = _usual_width(heads[mark][:shared]) if heads[mark] else (0, 0)
             # Spaces also occur in names and after other separators.
             return (width > 1) * rows * (0.4 if mark == " " else 1)
 
@@ -166,8 +168,10 @@ class Table:
                     open_text(self._data, self._start),
                     sep=self._separator,
                     names=range(width),
-                    dtype=dict.fromkeys(text, object),
-                    na_values={column: MISSING for column in range(width) if column not in text},
+                    # The space keeps a name like NA from counting as missing, and is trimmed
+                    # below. A list of missing values for each column would be slower.
+                    converters=dict.fromkeys(text, " {}".format),
+                    na_values=MISSING,
                     keep_default_na=False,
                     skipinitialspace=is_padded,
                     decimal=decimal,

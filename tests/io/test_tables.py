@@ -163,3 +163,10 @@ def test_size_limit(write, name):
 def test_wrong_options(write, option):
     with pytest.raises(ValueError, match=f"{option} must be"):
         read_expression(write(PLAIN), **{option: "x"})
+
+
+@pytest.mark.parametrize("remark", ["two words", "a;b"])
+def test_other_separators_in_the_annotation_of_a_large_table(write, remark):
+    table = pd.DataFrame(np.arange(50 * 200).reshape(50, 200)).add_prefix("S").add_prefix("g", 0)
+    X = read_study(write(table.assign(remark=remark).to_csv())).X
+    pd.testing.assert_frame_equal(X, table.T)
