@@ -19,6 +19,7 @@ from ._donors import find_donors
 from ._output import ResultFolder
 from ._samples import read_samples
 from ._values import prepare_values
+from ._workers import start_workers
 
 _SMALLEST_COMPARED_CLASS = 3  # Two to learn from, and one to test on.
 
@@ -55,6 +56,7 @@ def report(options: Namespace, console: Console) -> None:
     # Counts beyond the genes that preprocessing leaves would only repeat one model.
     n_genes = [min(count, logs.shape[1]) for count in (options.headline_genes, *options.genes)]
     work = {"n_jobs": options.jobs, "verbose": console.verbose}
+    start_workers(options.jobs)
     console.progress(f"Comparing classifiers with and without the outliers of {names[0]}")
     comparison = compare_strategies(
         study.X,

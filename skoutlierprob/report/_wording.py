@@ -47,7 +47,8 @@ def baseline(accuracy: pd.Series) -> str:
     )
     if low == 1:
         return f"{opening}. These data can hardly show a gain, and new samples may well be harder."
-    return f"{opening} ({percent(low)} to {percent(high)} in 95% of the splits into training and test samples)."
+    spread = f"{percent(low)} to {percent(high)}"
+    return f"{opening} ({spread} in 95% of the splits into training and test samples)."
 
 
 def removal_verdict(difference: pd.Series, removed_any: bool) -> str:

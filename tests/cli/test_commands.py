@@ -189,3 +189,15 @@ def test_csv_defuses_text_and_leaves_numbers():
         ["NA", "2.0", "-1", ""],
         ["'-2+3", "3.0", "x\r=1", "001"],
     ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Signal handling is not inherited there")
+def test_workers_ignore_ctrl_c_and_the_command_does_not():
+    code = (
+        "from signal import *; from joblib import Parallel, delayed\n"
+        "from skoutlierprob.cli._workers import start_workers\n"
+        "signal(SIGINT, default_int_handler); start_workers(2)\n"
+        "assert set(Parallel(2)([delayed(getsignal)(SIGINT)] * 8)) == {SIG_IGN}\n"
+        "assert getsignal(SIGINT) is default_int_handler"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
