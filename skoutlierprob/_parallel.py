@@ -1,7 +1,7 @@
 """Running tasks through joblib, with a progress bar and the same numbers for any `n_jobs`."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from functools import cache
 from typing import Any, TypeVar
 
@@ -46,12 +46,16 @@ def run_tasks(
     sizes = sizes or [1] * len(tasks)
     calls = (delayed(_run_task)(function, *shared, task) for task in tasks)
     results = []
-    with (
-        one_blas_thread(),
-        tqdm(total=sum(sizes), desc=f"{unit.capitalize()}s", unit=unit, disable=not verbose) as bar,
-        closing(Parallel(n_jobs, prefer=prefer, return_as="generator")(calls)) as finished,
-    ):
-        for result, size in zip(finished, sizes, strict=True):
+    with one_blas_thread(), ExitStack() as cleanup:
+        # Even a disabled bar makes a lock, which a worker that is interrupted would leak.
+        if verbose:
+            bar = tqdm(total=sum(sizes), desc=f"{unit.capitalize()}s", unit=unit)
+            cleanup.enter_context(bar)
+        # Dask would take even a single job, such as each split's own bootstrap, to the cluster.
+        backend = "sequential" if n_jobs == 1 else None
+        finished = Parallel(n_jobs, backend=backend, prefer=prefer, return_as="generator")(calls)
+        for result, size in zip(cleanup.enter_context(closing(finished)), sizes, strict=True):
             results.append(result)
-            bar.update(size)
+            if verbose:
+                bar.update(size)
     return results

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
@@ -132,6 +133,7 @@ def encode_labels(y: Any, X: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return the sorted classes, and each sample's position among them."""
     labels = check_per_sample(y, X, "y")
     if labels.dtype.kind not in "biuUS":
+        assert_all_finite(labels, input_name="y")
         check_classification_targets(labels)
     return np.unique(labels, return_inverse=True)
 

@@ -64,7 +64,8 @@ def fit_bag(points: np.ndarray, weights: np.ndarray) -> Bag | None:
     at_least = np.append(np.bincount(arrangement.depths, weights)[::-1].cumsum()[::-1], 0)
     k = int(np.argmax(at_least <= total // 2))
     outer = depth_region(arrangement, k - 1)
-    if (arrangement.depths == k).any():
+    # On a line the bag is a boxplot's box, which ends on data points.
+    if (arrangement.depths == k).any() and arrangement.on_line[0].max() < total:
         inner = depth_region(arrangement, k)
         share = (total / 2 - at_least[k]) / (at_least[k - 1] - at_least[k])
     else:

@@ -69,8 +69,8 @@ def forest_probabilities(trees: Trees, values: np.ndarray) -> np.ndarray:
     """The mean over trees of the class shares in each sample's leaf."""
     votes = np.zeros((len(values), trees.class_weights.shape[1]))
     # Read-only arrays, as joblib makes them, would be compiled for a second time.
-    arrays = (np.require(part, requirements=("C", "W")) for part in (values, *trees))
-    _vote(*arrays, np.empty(len(values), np.uint32), votes)
+    values, *nodes = (np.require(part, requirements=("C", "W")) for part in (values, *trees))
+    _vote(values, *Trees(*nodes), np.empty(len(values), np.uint32), votes)
     return votes / len(trees.roots)
 
 

@@ -62,6 +62,10 @@ class Geometry:
         if self._products is not None:
             self._products /= self.unit**2
 
+    def __sizeof__(self) -> int:
+        """Lets Dask see that this is worth sending only once."""
+        return sum(part.nbytes for part in vars(self).values() if isinstance(part, np.ndarray))
+
     def with_guests(self, guests: np.ndarray) -> "Geometry":
         """The same cohort, followed by more samples."""
         wider = copy.copy(self)

@@ -42,7 +42,8 @@ class SmallSampleForest(ProbabilityClassifier):
     Examples
     --------
     >>> from skoutlierprob.classifiers import SmallSampleForest
-    >>> forest = SmallSampleForest(random_state=0).fit([[0], [1], [2], [7], [8], [9]], list("aaabbb"))
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], list("aaabbb")
+    >>> forest = SmallSampleForest(random_state=0).fit(X, y)
     >>> forest.predict([[3], [6]]).tolist()
     ['a', 'b']
     """
@@ -103,7 +104,9 @@ class SmallSampleForest(ProbabilityClassifier):
         if isinstance(rule, Real) and 0 < float(rule) <= 1:
             return max(1, int(rule * n_genes))
         if rule in ("sqrt", "log2", None):
-            return max(1, int({"sqrt": np.sqrt, "log2": np.log2, None: int}[rule](n_genes)))
+            return max(
+                1, int({"sqrt": np.sqrt(n_genes), "log2": np.log2(n_genes), None: n_genes}[rule])
+            )
         raise ValueError(
             f"max_features must be 'sqrt', 'log2', None, a count or a share, not {rule!r}."
         )

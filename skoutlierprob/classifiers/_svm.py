@@ -89,8 +89,8 @@ class PlattSVM(ProbabilityClassifier):
             members = (labels == first) | (labels == second)
             sigmoids.append(fit_sigmoid(decisions[members, pair], labels[members] == second))
         slopes, intercepts = np.transpose(sigmoids)
-        self.coef_ = (duals * slopes).T @ standard / scales
-        self.intercept_ = slopes * offsets + intercepts - self.coef_ @ means
+        self.coef_: np.ndarray = (duals * slopes).T @ standard / scales
+        self.intercept_: np.ndarray = slopes * offsets + intercepts - self.coef_ @ means
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -91,4 +91,4 @@ def rival_classes(
     own, means[rows, labels] = means[rows, labels], np.inf
     best = np.where(np.isnan(means), np.inf, means).argmin(axis=1)
     in_conflict = flagged | (means[rows, best] < own)
-    return np.where(in_conflict, classes.astype(object)[best], None)
+    return np.array([*classes.tolist(), None], dtype=object)[np.where(in_conflict, best, -1)]

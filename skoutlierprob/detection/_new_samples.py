@@ -3,7 +3,7 @@
 import numpy as np
 
 # The share of clean new samples that may lie beyond all of a class's unflagged ones.
-_EXCESS_RATE = 0.005
+_EXCESS_RATE = 0.002
 _TAIL_SHARE = 0.25
 
 

@@ -15,12 +15,12 @@ class ResidualDistance(DetectorStrategy):
     A strategy for `BootstrapOutlierProbability`, which judges the samples that a resample left
     out. Each is rebuilt by ridge regression from the drawn samples of its class, without the
     remote ones and without tight remote clusters. The log of what is left over becomes a robust
-    z-score. Variation that the class shares, such as a batch or a subtype of some size, is
+    z-score. Variation that the class shares, such as a batch that holds half of it, is
     rebuilt and so does not count.
 
     Parameters
     ----------
-    z_cutoff : float, default=2.5
+    z_cutoff : float, default=2.75
         The z-score of a detection. It is widened for small classes, as Student's t is.
 
     See Also
@@ -39,7 +39,7 @@ class ResidualDistance(DetectorStrategy):
 
     judges_left_out = True
 
-    def __init__(self, z_cutoff: float = 2.5) -> None:
+    def __init__(self, z_cutoff: float = 2.75) -> None:
         self.z_cutoff = z_cutoff
 
     def check_cohort(self, n_classes: int) -> None:

@@ -35,7 +35,8 @@ class StrategyScorer:
     >>> from sklearn.linear_model import LogisticRegression
     >>> from skoutlierprob import StrategyScorer
     >>> model = LogisticRegression().fit([[0], [1], [8], [9]], ["ill", "ill", "well", "well"])
-    >>> StrategyScorer(pos_label="ill")(model, [[0], [9], [9]], ["ill", "ill", "well"])["sensitivity"]
+    >>> scorer = StrategyScorer(pos_label="ill")
+    >>> scorer(model, [[0], [9], [9]], ["ill", "ill", "well"])["sensitivity"]
     0.5
     """
 

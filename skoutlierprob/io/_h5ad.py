@@ -12,7 +12,7 @@ from ._table import as_text
 
 def read_h5ad(path: Path, layer: str | None, max_bytes: int) -> Matrix:
     try:
-        import h5py  # type: ignore
+        import h5py
         from anndata.io import read_elem
     except ImportError as error:
         raise ValueError(

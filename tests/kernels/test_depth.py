@@ -1,0 +1,96 @@
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from skoutlierprob._kernels.bag import fit_bag
+from skoutlierprob._kernels.depth import arrange, depth_region
+
+
+def cloud(seed):
+    """Weighted integer points: on a small grid, full of ties, or spread wide with none."""
+    rng = np.random.default_rng(seed)
+    n, span = rng.integers(5, 22), (4, 8, 1000)[seed % 3]
+    return rng.integers(span, size=(n, 2)), rng.integers(1, 4, n), span
+
+
+def brute_force_depth(place, points, weights):
+    """Least weight in an open halfplane, and the weight on the place, in exact arithmetic."""
+    rays = [(x - place[0], y - place[1]) for x, y in points.tolist()]
+    away = [(ray, weight) for ray, weight in zip(rays, weights, strict=True) if ray != (0, 0)]
+    # Every halfplane equals one whose edge is turned by a hair from a line through a point.
+    sides = [
+        sum(
+            weight
+            for (x, y), weight in away
+            if (side * (u * y - v * x), turn * (u * x + v * y)) > (0, 0)
+        )
+        for (u, v), _ in away
+        for side in (1, -1)
+        for turn in (1, -1)
+    ]
+    return min(sides, default=0), weights.sum() - sum(weight for _, weight in away)
+
+
+def contains(region, place):
+    return len(region) > 0 and (region[:, 2:4] @ place <= region[:, 4]).all()
+
+
+@pytest.mark.parametrize("seed", range(45))
+def test_depths_equal_brute_force(seed):
+    points, weights, span = cloud(seed)
+    expected = [1 + brute_force_depth(point, points, weights)[0] for point in points.tolist()]
+    assert_array_equal(arrange(points / span, weights).depths, expected)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_regions_hold_exactly_the_places_of_that_depth(seed):
+    points, weights, span = cloud(seed)
+    if seed % 5 == 0:
+        points[:, 1] = 2 * points[:, 0]
+    arrangement = arrange(points / span, weights)
+    regions = [depth_region(arrangement, depth) for depth in range(1, weights.sum() + 1)]
+    midpoints = [
+        tuple(Fraction(a + b, 2) for a, b in zip(*pair, strict=True))
+        for pair in combinations(points[:6].tolist(), 2)
+    ]
+    for place in [*points.tolist(), *midpoints, (-1, -2)]:
+        depth = sum(brute_force_depth(place, points, weights))
+        inside = [contains(region, np.array(place, dtype=float) / span) for region in regions]
+        assert inside == [k <= depth for k in range(1, len(regions) + 1)]
+
+
+@pytest.mark.parametrize("seed", range(45))
+def test_bag_is_affine_invariant_and_ignores_row_order(seed):
+    points, weights, _ = cloud(seed)
+    rng = np.random.default_rng(seed)
+    moved = points @ rng.normal(size=(2, 2)) * 10.0 ** rng.integers(-6, 7)
+    moved += moved.std() * rng.normal(size=2)
+    order = rng.permutation(len(points))
+    expected = fit_bag(points.astype(float), weights).ratio(points)
+    ratios = fit_bag(moved[order], weights[order]).ratio(moved)
+    assert_allclose(ratios, expected, rtol=1e-5, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_weights_equal_repeated_rows(seed):
+    points, weights, _ = cloud(seed)
+    copies = np.repeat(points, weights, axis=0).astype(float)
+    expected = fit_bag(copies, np.ones(len(copies), int)).ratio(points)
+    assert_allclose(fit_bag(points.astype(float), weights).ratio(points), expected, atol=1e-6)
+
+
+def test_bag_on_a_line_follows_the_one_dimensional_rule():
+    x = np.array([1, 2, 3, 4, 5, 6, 7, 8, 9, 100.0])
+    points = np.column_stack([x, 2 * x])
+    # The centre is 5.5, and the bag ends at the quartiles, 3 and 8.
+    assert_allclose(fit_bag(points, np.ones(10, int)).ratio(points), abs(x - 5.5) / 2.5, atol=1e-6)
+
+
+def test_outline_lies_at_the_factor():
+    points = np.random.default_rng(0).normal(size=(400, 2))
+    bag = fit_bag(points, np.ones(400, int))
+    assert_allclose(bag.ratio(bag.outline(2)), 2, rtol=1e-6)
+    assert (bag.ratio(points) <= 1).mean() == pytest.approx(0.5, abs=0.02)

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from skoutlierprob._kernels.geometry import Geometry
+from skoutlierprob._kernels.ridge import held_out_predictions, held_out_residuals
+from skoutlierprob._kernels.value_scale import guess_scale
+
+
+@pytest.mark.parametrize("shape", [(30, 5), (30, 25), (30, 9000), (520, 600)])
+@pytest.mark.parametrize("centred", [True, False])
+def test_projection_equals_the_svd_of_the_repeated_rows(shape, centred):
+    rng = np.random.default_rng(0)
+    X = rng.normal(8, 1, (shape[0] + 4, shape[1]))
+    counts = np.bincount(rng.integers(shape[0], size=shape[0]))
+    rows = np.flatnonzero(counts)
+    geometry = Geometry(X[:-4]).with_guests(X[-4:])
+    scores, _, norms = geometry.project(rows, counts[rows], 2, centred=centred)
+
+    resample = np.repeat(X[rows], counts[rows], axis=0)
+    origin = resample.mean(axis=0) * centred
+    axes = np.linalg.svd(resample - origin, full_matrices=False)[2][:2]
+    assert_allclose(np.abs(scores) * geometry.unit, np.abs((X - origin) @ axes.T), atol=1e-7)
+    assert_allclose(norms * geometry.unit**2, ((X - origin) ** 2).sum(axis=1))
+
+
+def test_held_out_values_equal_explicit_refits():
+    rng = np.random.default_rng(0)
+    X, targets, core = rng.normal(size=(12, 30)), rng.normal(size=(12, 2)), np.arange(2, 10)
+    products, norms = X @ X[core].T, (X**2).sum(axis=1)
+    residuals, leverage = held_out_residuals(products, norms, core, 3.0)
+    predictions = held_out_predictions(products, core, targets[core], 3.0)
+    for row, sample in enumerate(X):
+        others = core[core != row]
+        centred = X[others] - X[others].mean(axis=0)
+        system = centred @ centred.T + 3 * np.eye(len(others))
+        mix = np.linalg.solve(system, centred @ (sample - X[others].mean(axis=0))) + 1 / len(others)
+        assert_allclose(residuals[row], ((sample - mix @ X[others]) ** 2).sum())
+        assert_allclose(leverage[row], mix @ mix)
+        assert_allclose(predictions[row], mix @ targets[others])
+
+
+def test_scales_are_told_apart():
+    rng = np.random.default_rng(0)
+    logs = rng.normal(6, 2.5, 2000) + rng.normal(0, 0.3, (20, 2000))
+    counts = rng.poisson(2**logs / 8)
+    assert guess_scale(logs) == guess_scale(logs * 1e8) == guess_scale(logs - 6) == "log"
+    assert guess_scale(counts) == guess_scale(counts * 0.93) == "counts"
+    assert guess_scale(np.where(logs < 1, np.nan, counts)) == "counts"
+    assert guess_scale(2**logs) == guess_scale(2**logs - 40) == "intensities"
