@@ -46,14 +46,15 @@ def check_expression(
 
     The estimator, if there is one, records its genes (`reset`) or checks them against the fit.
     """
-    # check_array inspects a frame column by column, which costs more than most fits do.
-    values = check_array(
-        _frame_values(X) if isinstance(X, pd.DataFrame) else X,
-        dtype=np.float64,
-        ensure_all_finite=False,
-        estimator=estimator,
-        input_name="X",
-    )
+    # check_array inspects a frame column by column, and even a ready array for longer than a
+    # small fit takes.
+    values = _frame_values(X) if isinstance(X, pd.DataFrame) else X
+    if not (
+        type(values) is np.ndarray and values.dtype == float and values.ndim == 2 and values.size
+    ):
+        values = check_array(
+            values, dtype=np.float64, ensure_all_finite=False, estimator=estimator, input_name="X"
+        )
     if estimator is not None:
         _check_genes(estimator, X if hasattr(X, "columns") else values, reset)
     with np.errstate(all="ignore"):
@@ -132,7 +133,7 @@ def check_per_sample(values: Any, X: Any, name: str) -> np.ndarray:
 def encode_labels(y: Any, X: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return the sorted classes, and each sample's position among them."""
     labels = check_per_sample(y, X, "y")
-    if labels.dtype.kind not in "biuUS":
+    if pd.api.types.infer_dtype(labels) not in ("string", "integer", "boolean"):
         assert_all_finite(labels, input_name="y")
         check_classification_targets(labels)
     return np.unique(labels, return_inverse=True)

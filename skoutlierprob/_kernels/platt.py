@@ -45,6 +45,8 @@ def couple_pairs(first_wins: np.ndarray, n_classes: int) -> np.ndarray:
 
     `first_wins` is samples × pairs, in the order (0, 1), (0, 2), ..., (1, 2), ...
     """
+    if n_classes == 2:
+        return np.hstack([first_wins, 1 - first_wins])
     wins = np.zeros((len(first_wins), n_classes, n_classes))
     first, second = np.triu_indices(n_classes, 1)
     wins[:, first, second], wins[:, second, first] = first_wins, 1 - first_wins

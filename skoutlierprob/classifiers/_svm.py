@@ -113,12 +113,14 @@ def _solve(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fit to some rows; return samples × pairs of dual coefficients, and the pairs' offsets."""
     solver.fit(kernel.take(rows, axis=0).take(rows, axis=1), labels[rows])
-    support = rows[solver.support_]
+    support, dual_coef = rows[solver.support_], solver.dual_coef_
     duals = np.zeros((len(labels), len(solver.intercept_)))
+    if len(dual_coef) == 1:
+        duals[support] = dual_coef.T
+        return duals, solver.intercept_
+    # Among more classes, SVC packs the pairs together, and its sign favours a pair's first class.
     for pair, (first, second) in enumerate(combinations(range(len(solver.classes_)), 2)):
         for label, row in ((first, second - 1), (second, first)):
             own = labels[support] == label
-            duals[support[own], pair] = solver.dual_coef_[row, own]
-    # SVC's sign favours the second class of two, but the first of each pair among more.
-    sign = 1 if len(solver.classes_) == 2 else -1
-    return sign * duals, sign * solver.intercept_
+            duals[support[own], pair] = -dual_coef[row, own]
+    return duals, -solver.intercept_

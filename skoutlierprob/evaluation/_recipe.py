@@ -112,7 +112,7 @@ class _TrainingSet:
     def __init__(self, data: Data, recipe: Recipe, train: np.ndarray, test: np.ndarray) -> None:
         self.recipe, self.train, self.classes = recipe, train, data.classes
         self.labels = data.labels[train]
-        self.y = data.classes[self.labels]
+        self.y = np.array(data.classes.tolist())[self.labels]  # Objects are slow to sort.
         self.found: BootstrapOutlierProbability | None = None
         self.outcomes: dict[bytes, Outcome] = {}
         self.genes = np.arange(data.values.shape[1]) if data.genes is None else data.genes
@@ -147,9 +147,9 @@ class _TrainingSet:
         best = _rank_genes(self.recipe.selector, known, y)[: max(n_genes)]
         known, new = known[:, best], self.new[np.ix_(self.test, best)]
 
-        for column, k in enumerate(n_genes):
-            chosen = best[:k].argsort()  # A selector keeps genes in their order in X.
-            for row, (name, classifier) in enumerate(classifiers.items()):
+        for row, (name, classifier) in enumerate(classifiers.items()):
+            for column, k in enumerate(n_genes):
+                chosen = best[:k].argsort()  # A selector keeps genes in their order in X.
                 try:
                     model = clone(classifier).fit(known.take(chosen, axis=1), y)
                     predicted = predict(model, new.take(chosen, axis=1), self.classes)
