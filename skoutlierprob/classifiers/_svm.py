@@ -78,7 +78,7 @@ class PlattSVM(ProbabilityClassifier):
         with config_context(assume_finite=True, skip_parameter_validation=True):
             duals, offsets = _solve(solver, kernel, labels, np.arange(len(labels)))
             decisions = kernel @ duals + offsets
-            folds = _folds(labels)
+            folds = _folds(standard, labels)
             for fold in range(folds.max() + 1):
                 held_out = folds == fold
                 fold_duals, fold_offsets = _solve(solver, kernel, labels, np.flatnonzero(~held_out))
@@ -99,13 +99,18 @@ class PlattSVM(ProbabilityClassifier):
         return couple_pairs(expit(-log_odds), len(self.classes_))
 
 
-def _folds(labels: np.ndarray) -> np.ndarray:
-    """Deal the samples out to the folds, class by class; -1 for a class's only sample."""
-    dealt = np.argsort(labels, kind="stable")
-    dealt = dealt[np.bincount(labels)[labels[dealt]] > 1]
+def _folds(standard: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Deal the samples out to the folds, class by class; -1 for a class's only sample.
+
+    Copies of a sample, as in a bootstrap resample, share a fold, lest one give the other away.
+    """
+    fingerprints = (standard * np.cos(np.arange(standard.shape[1]))).sum(axis=1) + 1j * labels
+    _, firsts, copy_of = np.unique(fingerprints, return_index=True, return_inverse=True)
+    dealt = firsts[np.lexsort((firsts, labels[firsts]))]
+    dealt = dealt[np.bincount(labels[dealt])[labels[dealt]] > 1]
     folds = np.full(len(labels), -1)
     folds[dealt] = np.arange(len(dealt)) % _N_FOLDS
-    return folds
+    return folds[firsts[copy_of]]
 
 
 def _solve(

@@ -27,8 +27,8 @@ _WORDS = {
     ),
     "label_conflict": (
         "Label conflict",
-        "resembles another class more than its own, and so may be mislabelled",
-        "label conflict, in which a left-out sample fits another class better than its own",
+        "clearly resembles another class, and so may be mislabelled or mixed",
+        "label conflict, in which a left-out sample leans unusually far towards another class",
     ),
 }
 

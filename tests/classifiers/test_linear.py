@@ -38,6 +38,13 @@ def test_each_pair_of_a_multiclass_svm_is_svcs_hyperplane():
     assert model.score(X, y) == 1
 
 
+def test_copies_of_samples_do_not_make_the_svm_sure_of_noise():
+    rng = np.random.default_rng(0)
+    X, y = np.tile(rng.normal(size=(42, 300)), (2, 1)), np.arange(84) % 2
+    chances = PlattSVM().fit(X, y).predict_proba(X)[np.arange(84), y]
+    assert chances.mean() < 0.9
+
+
 def test_coupling_recovers_consistent_probabilities():
     truth = np.random.default_rng(0).dirichlet(np.ones(4), 10)
     first, second = np.triu_indices(4, 1)
