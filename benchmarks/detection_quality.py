@@ -83,8 +83,8 @@ def show(title, table, digits=2):
 
 
 def percent(table, part, whole, by):
-    sums = table.groupby(by, sort=False)[[part, whole]].sum()
-    return (100 * sums[part] / sums[whole]).unstack(sort=False)
+    sums = table.groupby(by)[[part, whole]].sum()
+    return (100 * sums[part] / sums[whole]).unstack()
 
 
 def listed(rng):
@@ -92,7 +92,7 @@ def listed(rng):
         delayed(grade)({"data": name}, *public_set(name), seed)
         for name, seed in product(("yeast48", "alon_colon"), range(5))
     )
-    medians = table.groupby(["method", "data"], sort=False)[["precision", "found", "false"]]
+    medians = table.groupby(["method", "data"])[["precision", "found", "false"]]
     show("Samples listed in the literature: medians of 5 seeds", medians.median().unstack())
 
 
@@ -106,7 +106,7 @@ def planted(rng):
         for fault, cohort, seed in product(FAULTS, cohorts.values(), range(2))
     )
     by = ["method", "fault"]
-    precision = table.groupby(by, sort=False)["precision"].mean().unstack(sort=False)
+    precision = table.groupby(by)["precision"].mean().unstack()
     show("Planted faults: average precision", precision)
     show("Planted faults: % found", percent(table, "found", "bad", by), 0)
     show("Planted faults: % of other samples flagged", percent(table, "false", "good", by), 1)

@@ -128,6 +128,13 @@ def test_any_splitter(cv, n_splits, has_interval):
     assert result.roc_curves().iloc[20].min() > 0.8
 
 
+def test_summaries_count_only_the_splits_that_define_a_measure():
+    X, y, _ = simulate()
+    splits = [(np.arange(5, 49), test) for test in ([0, 1], [2, 50], [51, 52], [3, 53])]
+    counts = compare(X, y, cv=splits, strategies="A").summary()["n_repeats"].loc["A", "dlda", 10]
+    assert counts[["accuracy", "sensitivity", "roc_auc"]].tolist() == [4, 3, 2]
+
+
 @pytest.mark.parametrize("cv", [None, 3])
 def test_donors_never_straddle_a_split(cv):
     X, y, _ = simulate()

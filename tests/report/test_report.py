@@ -66,7 +66,7 @@ def test_opening_states_the_chosen_model_and_the_suspects(mislabelled, tmp_path)
         "random seed 0",
     ):
         assert words in text
-    assert re.search(r"may be mislabelled\. It flags [^.]*sample_003", text)
+    assert re.search(r"may be mislabelled or mixed\. It flags [^.]*sample_003", text)
     tested = report.tables["performance_differences"].dropna(subset="pvalue")
     assert tested.index.unique("strategy").tolist() == ["D"]
 
