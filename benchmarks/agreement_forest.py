@@ -31,7 +31,7 @@ def gaps(X, y):
     ours, theirs = (
         [
             kind(500, random_state=s).fit(X[train], y[train]).predict_proba(X[test])
-            for s in range(12)
+            for s in range(40)
         ]
         for kind in (SmallSampleForest, RandomForestClassifier)
     )
@@ -43,5 +43,5 @@ def gaps(X, y):
 
 
 if __name__ == "__main__":
-    print("Mean absolute difference of test probabilities, over 12 seeds each")
+    print("Mean absolute difference of test probabilities, over 40 seeds each")
     print(pd.DataFrame({name: gaps(X, y) for name, X, y in cases()}).T.round(4).to_string())
