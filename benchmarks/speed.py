@@ -39,7 +39,7 @@ def seconds(call, repeats=5):
 def show(task, X, ours, theirs, peer="R"):
     size = f"{X.shape[0]} × {X.shape[1]:,}"
     times = f"ours {ours:9.4f} s   {peer} {theirs:9.4f} s"
-    print(f"{task:26}{size:>14}   {times}   {theirs / ours:8.1f}×", flush=True)
+    print(f"{task:26}{size:>14}   {times}   {theirs / ours:8.2f}×", flush=True)
 
 
 def r_bootstrap_seconds(detector, X, y):
