@@ -6,7 +6,6 @@ import numpy as np
 
 ValueScale = Literal["counts", "intensities", "log"]
 
-_FEWEST_GENES = 20
 _LARGEST_LOG = 30
 
 
@@ -19,9 +18,10 @@ def guess_scale(values: np.ndarray) -> ValueScale:
     n_samples, n_genes = values.shape
     seen = values[:: -(-n_samples // 16), :: -(-n_genes // 1000)]
     seen = seen[np.isfinite(seen)]
-    if n_genes < _FEWEST_GENES or not seen.size or seen.max() <= _LARGEST_LOG:
+    if not seen.size:
         return "log"
-    if seen.min() >= 0 and (seen == np.round(seen)).all():
+    is_whole = seen.min() >= 0 and (seen == np.round(seen)).all()
+    if is_whole and (seen.max() > _LARGEST_LOG or 0.1 < (seen == 0).mean() < 1):
         return "counts"
     low, middle, high = np.quantile(seen, [0.01, 0.5, 0.99])
     if high <= _LARGEST_LOG or high - middle <= 3 * (middle - low):

@@ -14,6 +14,7 @@ from .._validation import check_expression, encode_labels, quoted
 
 SMALLEST_CLASS = 5
 _FEWEST_DRAWN = 4
+_FEWEST_GENES_TO_WARN = 20  # Fewer columns may as well be scores or other measurements.
 
 
 class UnjudgedClassWarning(UserWarning):
@@ -140,7 +141,7 @@ def no_verdicts(geometry: Geometry, labels: np.ndarray) -> np.ndarray:
 
 
 def warn_of_unlogged(values: np.ndarray) -> None:
-    if (scale := guess_scale(values)) != "log":
+    if values.shape[1] >= _FEWEST_GENES_TO_WARN and (scale := guess_scale(values)) != "log":
         cause, remedy = {
             "counts": ("raw counts", "Transform them with Voom first, or take a log."),
             "intensities": ("unlogged intensities", "Take a log first (for counts, use Voom)."),

@@ -46,5 +46,6 @@ def test_scales_are_told_apart():
     counts = rng.poisson(2**logs / 8)
     assert guess_scale(logs) == guess_scale(logs * 1e8) == guess_scale(logs - 6) == "log"
     assert guess_scale(counts) == guess_scale(counts * 0.93) == "counts"
+    assert guess_scale(counts[:, :12]) == guess_scale(rng.poisson(1, (20, 500))) == "counts"
     assert guess_scale(np.where(logs < 1, np.nan, counts)) == "counts"
     assert guess_scale(2**logs) == guess_scale(2**logs - 40) == "intensities"
