@@ -37,7 +37,7 @@ def distance_map(
         points, off_span = geometry.coordinates, np.zeros(len(geometry.coordinates))
     else:
         # The search depends on its basis, and the published method starts from this one.
-        points, _, squared_norms = geometry.project(rows, weights, centred=False)
+        points, squared_norms = geometry.project(rows, weights, centred=False)
         off_span = np.maximum(squared_norms - np.einsum("ij,ij->i", points, points), 0)
         off_span[rows] = 0
     copies = np.repeat(rows, weights)

@@ -20,7 +20,6 @@ class Projection(NamedTuple):
 
     scores: np.ndarray
     """Samples × axes. An axis along which those samples do not vary is left out."""
-    variances: np.ndarray
     squared_norms: np.ndarray
     """Each sample's squared distance from the origin of the axes, in all dimensions."""
 
@@ -108,8 +107,8 @@ class Geometry:
             )
             moved = self.coordinates - origin
             weighted = moved[rows] * roots[:, None]
-            variances, axes = _leading_eigenpairs(weighted.T @ weighted, n_axes)
-            return Projection(moved @ axes, variances, np.einsum("ij,ij->i", moved, moved))
+            _, axes = _leading_eigenpairs(weighted.T @ weighted, n_axes)
+            return Projection(moved @ axes, np.einsum("ij,ij->i", moved, moved))
 
         products = self.products(rows)
         if centred:
@@ -125,7 +124,7 @@ class Geometry:
         weighted *= roots[:, None]
         variances, vectors = _leading_eigenpairs(weighted, n_axes)
         scores = products @ (vectors * roots[:, None] / np.sqrt(variances))
-        return Projection(scores, variances, self.squared_norms - 2 * with_origin + origin_norm)
+        return Projection(scores, self.squared_norms - 2 * with_origin + origin_norm)
 
     def _multiply(self, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Products of centred samples with the cohort, with themselves, and with the centre."""

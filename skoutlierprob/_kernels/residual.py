@@ -47,7 +47,7 @@ def residual_outlyingness(
 
     oddness = np.maximum(
         z_scores(np.log(np.maximum(distances, 1e-14 * variance)), slice(None)) / _CORE_Z,
-        _projection_z(gram, distances <= variance) / _CORE_PROJECTION_Z,
+        _protrusion(gram, distances <= variance),
     )
     kept = oddness <= max(1, np.sort(oddness)[max(3, int(np.ceil(_SMALLEST_CORE * n))) - 1])
     scores = residual_z(kept)
@@ -59,8 +59,8 @@ def residual_outlyingness(
     return scores / stdtrit(2 * n, ndtr(z))
 
 
-def _projection_z(gram: np.ndarray, central: np.ndarray) -> np.ndarray:
-    """How far each sample sticks out towards other samples.
+def _protrusion(gram: np.ndarray, central: np.ndarray) -> np.ndarray:
+    """How far each sample sticks out towards other samples, where 1 is the core's limit.
 
     Similar outliers rebuild each other, which hides them from a residual. But they all lie far out
     on the line from the centre to any one of them, and farther still on the line to their mean.
@@ -81,5 +81,5 @@ def _projection_z(gram: np.ndarray, central: np.ndarray) -> np.ndarray:
     for _ in range(3):
         group = (along >= np.sort(along)[:, [-size]]).astype(float)
         along = group @ pairs / (size - group)
-    grouped = row_z(along, along).max(axis=0) * _CORE_PROJECTION_Z / _CORE_GROUP_Z
-    return np.max([single.max(axis=0), single.max(axis=1), grouped], axis=0)
+    grouped = row_z(along, along).max(axis=0) / _CORE_GROUP_Z
+    return np.maximum(np.maximum(single, single.T).max(axis=0) / _CORE_PROJECTION_Z, grouped)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit, softmax
 from sklearn.utils import Tags
 
+from .._kernels.class_moments import class_moments
 from ._base import ProbabilityClassifier
 
 
@@ -13,11 +14,9 @@ def _class_means_and_precisions(
     values: np.ndarray, labels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Classes × genes of means, and one over each gene's pooled within-class variance."""
-    n_classes = labels.max() + 1
-    if len(labels) == n_classes:
+    if len(labels) == labels.max() + 1:
         raise ValueError("Every class has one sample, so there is no variance within classes.")
-    means = np.array([values[labels == label].mean(axis=0) for label in range(n_classes)])
-    variances = ((values - means[labels]) ** 2).sum(axis=0) / (len(labels) - n_classes)
+    means, _, _, variances, _ = class_moments(values, labels)
     # A gene that differs only between classes is decisive but finite; a constant one is ignored.
     variances = np.maximum(variances, 1e-9 * values.var(axis=0))
     return means, 1 / np.where(np.ptp(values, axis=0) > 0, variances, np.inf)

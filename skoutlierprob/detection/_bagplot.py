@@ -47,7 +47,7 @@ class Bagplot(StandaloneStrategy):
     def __init__(self, factor: float = 2) -> None:
         self.factor = factor
 
-    def check_cohort(self, n_classes: int) -> None:
+    def check_parameters(self, n_classes: int) -> None:
         if not (isinstance(self.factor, Real) and 1 <= self.factor < np.inf):
             raise ValueError(f"factor must be a number of at least 1, not {self.factor!r}.")
 

@@ -51,7 +51,7 @@ class LabelConflict(DetectorStrategy):
     def __init__(self, likelihood_ratio: float = 10) -> None:
         self.likelihood_ratio = likelihood_ratio
 
-    def check_cohort(self, n_classes: int) -> None:
+    def check_parameters(self, n_classes: int) -> None:
         ratio = self.likelihood_ratio
         if not (isinstance(ratio, Real) and 1 <= ratio < np.inf):
             raise ValueError(f"likelihood_ratio must be a number of at least 1, not {ratio!r}.")

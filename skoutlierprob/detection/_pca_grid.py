@@ -49,7 +49,7 @@ class PCAGrid(StandaloneStrategy):
     def __init__(self, n_components: int = 2) -> None:
         self.n_components = n_components
 
-    def check_cohort(self, n_classes: int) -> None:
+    def check_parameters(self, n_classes: int) -> None:
         check_count(self.n_components, "n_components")
 
     def class_outlyingness(

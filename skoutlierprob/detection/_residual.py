@@ -42,7 +42,7 @@ class ResidualDistance(DetectorStrategy):
     def __init__(self, z_cutoff: float = 2.75) -> None:
         self.z_cutoff = z_cutoff
 
-    def check_cohort(self, n_classes: int) -> None:
+    def check_parameters(self, n_classes: int) -> None:
         if not (isinstance(self.z_cutoff, Real) and 0 < self.z_cutoff <= 8):
             raise ValueError(f"z_cutoff must be above 0 and at most 8, not {self.z_cutoff!r}.")
 

@@ -78,7 +78,7 @@ class DetectorStrategy(BaseEstimator, metaclass=ABCMeta):
         own = by_class[..., np.arange(len(labels)), labels]
         return np.where((counts == 0) == self.judges_left_out, own, np.nan)
 
-    def check_cohort(self, n_classes: int) -> None:
+    def check_parameters(self, n_classes: int) -> None:
         """Raise a ValueError if the parameters are invalid, or do not suit this many classes."""
 
 
@@ -122,7 +122,7 @@ class Cohort(NamedTuple):
 def check_cohort(estimator: BaseEstimator, strategy: DetectorStrategy, X: Any, y: Any) -> Cohort:
     values = check_expression(estimator, X)
     classes, labels = (None, np.zeros(len(values), int)) if y is None else encode_labels(y, X)
-    strategy.check_cohort(labels.max() + 1)
+    strategy.check_parameters(labels.max() + 1)
     warn_of_unlogged(values)
     return Cohort(Geometry(values), labels, classes)
 

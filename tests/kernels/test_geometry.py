@@ -15,7 +15,7 @@ def test_projection_equals_the_svd_of_the_repeated_rows(shape, centred):
     counts = np.bincount(rng.integers(shape[0], size=shape[0]))
     rows = np.flatnonzero(counts)
     geometry = Geometry(X[:-4]).with_guests(X[-4:])
-    scores, _, norms = geometry.project(rows, counts[rows], 2, centred=centred)
+    scores, norms = geometry.project(rows, counts[rows], 2, centred=centred)
 
     resample = np.repeat(X[rows], counts[rows], axis=0)
     origin = resample.mean(axis=0) * centred
