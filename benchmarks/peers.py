@@ -28,7 +28,7 @@ from sklearn.svm import SVC
 from timing import as_counts, cohort, run_parts, seconds
 
 import skoutlierprob as sop
-from skoutlierprob._kernels.depth import sweep
+from skoutlierprob._kernels.depth.halfspace_depth import sweep
 
 WIDE = [(47, 3_100), (640, 31_000)]
 SELECTED = [(47, 60, 2), (190, 150, 2), (1_700, 200, 2), (1_700, 200, 30), (190, 5_000, 2)]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, softmax
 from sklearn.utils import Tags
 
-from .._kernels.class_moments import class_moments
+from .._kernels.limma.class_moments import class_moments
 from ._base import ProbabilityClassifier
 
 

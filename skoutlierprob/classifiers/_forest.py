@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._kernels.forest import forest_probabilities, grow_forest
+from .._kernels.trees.random_forest import forest_probabilities, grow_forest
 from .._seeding import as_seed
 from .._validation import check_count, check_per_sample
 from ._base import ProbabilityClassifier

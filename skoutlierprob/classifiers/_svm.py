@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import expit
 
-from .._kernels.margin import solve_duals
-from .._kernels.platt import couple_pairs, fit_sigmoid
+from .._kernels.svm.platt_scaling import couple_pairs, fit_sigmoid
+from .._kernels.svm.sequential_minimal_optimisation import solve_duals
 from .._memory import check_memory
 from ._base import ProbabilityClassifier
 

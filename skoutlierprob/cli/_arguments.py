@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .. import __version__
+from .._version import __version__
 
 DETECTORS = ("bagplot", "pca_grid", "residual", "label_conflict")
 CLASSIFIERS = ("svm", "rf", "lda", "dlda", "ccp")

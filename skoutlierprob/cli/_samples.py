@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from .._phrases import listing
-from ..detection._strategy import SMALLEST_CLASS
+from ..detection import SMALLEST_CLASS
 from ..io import Study, read_study
 from ._arguments import READER_OPTIONS
 from ._console import Console

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin, 
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
-from .._kernels.value_scale import guess_scale
+from .._kernels.statistics.value_scale import guess_scale
 from .._validation import check_expression, describe_cell
 from ..genes import Voom
 from ._console import Console

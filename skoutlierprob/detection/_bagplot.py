@@ -4,8 +4,8 @@ from numbers import Real
 
 import numpy as np
 
-from .._kernels.bag import Bag, fit_bag
-from .._kernels.geometry import Geometry, projection_bytes
+from .._kernels.depth.bagplot import Bag, fit_bag
+from .._kernels.linalg.geometry import Geometry, projection_bytes
 from ._strategy import StandaloneStrategy, drawn_classes, no_verdicts
 
 

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, OutlierMixin, clone, is_outlier_detector
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from .._kernels.binomial import exceedance_pvalue, lower_bound
-from .._kernels.geometry import Geometry
+from .._kernels.linalg.geometry import Geometry
+from .._kernels.statistics.binomial import exceedance_pvalue, lower_bound
 from .._validation import (
     check_count,
     check_expression,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._kernels.robust import median, median_and_scale
+from .._kernels.statistics.medians import median, median_and_scale
 from .._validation import quoted
 
 

@@ -4,9 +4,9 @@ from numbers import Real
 
 import numpy as np
 
-from .._kernels.conflict import conflict_outlyingness
-from .._kernels.geometry import Geometry
-from .._kernels.ridge import works_among_genes
+from .._kernels.linalg.geometry import Geometry
+from .._kernels.ridge.class_lean import conflict_outlyingness
+from .._kernels.ridge.leave_one_out import works_among_genes
 from ._strategy import DetectorStrategy, drawn_classes, no_verdicts
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._kernels.distance_map import DistanceMap, distance_map
-from .._kernels.geometry import Geometry
+from .._kernels.linalg.geometry import Geometry
+from .._kernels.robust_pca.distance_map import DistanceMap, distance_map
 from .._validation import check_count
 from ._strategy import StandaloneStrategy, drawn_classes, no_verdicts, undrawn
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._kernels.geometry import Geometry
+from .._kernels.linalg.geometry import Geometry
 from .._parallel import blas_threads, local_workers, on_a_cluster, run_tasks
 from ._strategy import DetectorStrategy
 

@@ -8,8 +8,8 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from sklearn.base import BaseEstimator, OutlierMixin
 
-from .._kernels.geometry import Geometry, geometry_bytes
-from .._kernels.value_scale import guess_scale
+from .._kernels.linalg.geometry import Geometry, geometry_bytes
+from .._kernels.statistics.value_scale import guess_scale
 from .._memory import check_memory
 from .._validation import check_expression, check_finite, encode_labels, is_view, quoted
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from .._kernels.geometry import Geometry
+from .._kernels.linalg.geometry import Geometry
 from .._seeding import seed_unseeded
 from ._strategy import DetectorStrategy, drawn_classes, no_verdicts
 

@@ -1,8 +1,8 @@
 """Performance with and without outliers: splitters, a scorer, and the whole comparison."""
 
-from ._compare import compare_strategies
-from ._comparison import StrategyComparison
+from ._compare_strategies import compare_strategies
 from ._estimates import apparent_score, binomial_interval, point632_score
+from ._result import StrategyComparison
 from ._scorer import StrategyScorer
 from ._splitters import BootstrapSplit, RepeatedHoldout
 

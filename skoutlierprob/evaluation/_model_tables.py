@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 
-from .._kernels.metrics import Predictions
+from .._kernels.statistics.metrics import Predictions
 
 _FALSE_POSITIVE_RATES = np.linspace(0, 1, 101)
 

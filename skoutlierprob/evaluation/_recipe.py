@@ -10,10 +10,9 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.feature_selection import SelectKBest
 
-from .._kernels.metrics import Predictions
+from .._kernels.statistics.metrics import Predictions
 from .._parallel import run_tasks
-from ..detection import BootstrapOutlierProbability
-from ..detection._removal import kept_rows
+from ..detection import BootstrapOutlierProbability, kept_rows
 from ._scorer import predict
 
 Split = tuple[np.ndarray, np.ndarray]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._kernels.metrics import LOSSES, METRICS, Predictions, measure
+from .._kernels.statistics.metrics import LOSSES, METRICS, Predictions, measure
 from .._validation import check_per_sample, quoted
 from ..classifiers._base import ProbabilityClassifier
 

@@ -12,7 +12,7 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_random_state
 
 from .._validation import check_count, check_mask, check_per_sample, encode_labels, sample_names
-from ..detection._removal import kept_rows
+from ..detection import kept_rows
 
 
 class _DonorSplitter(BaseCrossValidator):

@@ -11,8 +11,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from .._kernels.class_moments import class_moments
-from .._kernels.moderation import contrast_t, fit_prior, overall_f, posterior_variances
+from .._kernels.limma.class_moments import class_moments
+from .._kernels.limma.empirical_bayes import contrast_t, fit_prior, overall_f, posterior_variances
 from .._validation import (
     check_aligned,
     check_count,

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._kernels.counts import library_sizes, log_cpm, looks_logged, voom_weights
-from .._kernels.tmm import reference_sample, tmm_factors
+from .._kernels.limma.tmm import reference_sample, tmm_factors
+from .._kernels.limma.voom import library_sizes, log_cpm, looks_logged, voom_weights
 from .._validation import check_expression, describe_cell, quoted, sample_names
 from ._design import encode_design
 

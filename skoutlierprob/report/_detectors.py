@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from sklearn.utils.validation import check_is_fitted
 
-from ..detection import BootstrapOutlierProbability
-from ..detection._bootstrap import STRATEGIES
+from ..detection import STRATEGIES, BootstrapOutlierProbability
 
 # The name, what a flag means to a reader, and the method.
 _WORDS = {

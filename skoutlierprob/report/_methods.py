@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .. import __version__
+from .._version import __version__
 from ..classifiers import make_preset
 from ..evaluation import RepeatedHoldout, StrategyComparison
 from ..genes import ModeratedTSelector

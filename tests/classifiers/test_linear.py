@@ -7,7 +7,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import PredefinedSplit
 from sklearn.svm import SVC
 
-from skoutlierprob._kernels.platt import couple_pairs
+from skoutlierprob._kernels.svm.platt_scaling import couple_pairs
 from skoutlierprob.classifiers import CompoundCovariate, DiagonalLDA, PlattSVM, make_preset
 
 

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from skoutlierprob import BootstrapOutlierProbability
-from skoutlierprob._kernels.binomial import exceedance_pvalue, lower_bound
+from skoutlierprob._kernels.statistics.binomial import exceedance_pvalue, lower_bound
 from skoutlierprob.datasets import make_expression_outliers
 from skoutlierprob.detection import DetectorStrategy, UnjudgedClassWarning, UnloggedValuesWarning
 

@@ -8,7 +8,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from skoutlierprob._kernels.lowess import lowess
+from skoutlierprob._kernels.limma.lowess import lowess
 from skoutlierprob.genes import ModeratedTSelector, Voom
 
 both_normalizations = pytest.mark.parametrize("normalization", [None, "tmm"])

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from skoutlierprob._kernels.bag import fit_bag
-from skoutlierprob._kernels.depth import sweep
-from skoutlierprob._kernels.regions import DepthRegions
+from skoutlierprob._kernels.depth.bagplot import fit_bag
+from skoutlierprob._kernels.depth.depth_regions import DepthRegions
+from skoutlierprob._kernels.depth.halfspace_depth import sweep
 
 
 def cloud(seed):

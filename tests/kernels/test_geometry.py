@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from skoutlierprob._kernels.geometry import Geometry
-from skoutlierprob._kernels.ridge import fit_ridge
-from skoutlierprob._kernels.value_scale import guess_scale
+from skoutlierprob._kernels.linalg.geometry import Geometry
+from skoutlierprob._kernels.ridge.leave_one_out import fit_ridge
+from skoutlierprob._kernels.statistics.value_scale import guess_scale
 
 
 @pytest.mark.parametrize("shape", [(30, 5), (30, 25), (30, 9000), (520, 600)])

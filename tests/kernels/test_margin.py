@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.svm import SVC
 
-from skoutlierprob._kernels.margin import solve_duals
+from skoutlierprob._kernels.svm.sequential_minimal_optimisation import solve_duals
 
 
 @pytest.mark.parametrize("cost", [1e-3, 1, 10])

@@ -4,9 +4,9 @@ from numba import njit
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import median_abs_deviation
 
-from skoutlierprob._kernels.lane_medians import twice_median
-from skoutlierprob._kernels.lanes import WIDTH, lane_table, load, store
-from skoutlierprob._kernels.robust import MAD_TO_SD, median_and_scale
+from skoutlierprob._kernels.lanes.vector_type import WIDTH, lane_table, load, store
+from skoutlierprob._kernels.lanes.weighted_median import twice_median
+from skoutlierprob._kernels.statistics.medians import MAD_TO_SD, median_and_scale
 
 
 def columns(rng, n):

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import median_abs_deviation
 
-from skoutlierprob._kernels.projection_pursuit import robust_axes, spatial_median
+from skoutlierprob._kernels.robust_pca.projection_pursuit import robust_axes, spatial_median
 
 
 @pytest.mark.parametrize("n", [4, 5, 16, 17, 31, 64, 101])

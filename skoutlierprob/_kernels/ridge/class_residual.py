@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
-from .geometry import Geometry
-from .ridge import Residuals, fit_ridge, probes, remoteness
-from .robust import median, median_and_scale
-from .symmetric import shift_and_scale
+from ..linalg.geometry import Geometry
+from ..linalg.symmetric import shift_and_scale
+from ..statistics.medians import median, median_and_scale
+from .leave_one_out import Residuals, fit_ridge, probes, remoteness
 
 # These constants were chosen on simulations and on faults planted in public data.
 _PENALTY = 0.03  # Times the class's total variance.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._kernels.metrics import METRICS, measure
+from .._kernels.statistics.metrics import METRICS, measure
 from .._validation import check_share, quoted
 from ..detection import BootstrapOutlierProbability
 from . import _gene_tables, _model_tables

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .compiled import compiled
+from ..compiled import compiled
 
 _RATIO_TRIM = 0.3
 _ABUNDANCE_TRIM = 0.05

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .geometry import Geometry
-from .ridge import fit_ridge, probes, remoteness
-from .robust import MAD_TO_SD, median
+from ..linalg.geometry import Geometry
+from ..statistics.medians import MAD_TO_SD, median
+from .leave_one_out import fit_ridge, probes, remoteness
 
 # These constants were chosen on simulations and on labels swapped in public data.
 _PENALTY = 0.3  # Times the total variance.

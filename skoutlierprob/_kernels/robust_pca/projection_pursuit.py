@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .compiled import compiled, compiled_sums
-from .lane_medians import twice_median
-from .lanes import WIDTH, each, if_greater, lane_table, load, store
-from .robust import median_and_scale
+from ..compiled import compiled, compiled_sums
+from ..lanes.vector_type import WIDTH, each, if_greater, lane_table, load, store
+from ..lanes.weighted_median import twice_median
+from ..statistics.medians import median_and_scale
 
 _N_SWEEPS = 11
 _N_ANGLES = 25

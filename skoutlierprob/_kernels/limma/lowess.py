@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .compiled import compiled
+from ..compiled import compiled
 
 _ROBUST_PASSES = 3
 _SPACING = 0.01

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from .compiled import compiled
-from .lanes import any_greater, each, if_greater, load
+from ..compiled import compiled
+from .vector_type import any_greater, each, if_greater, load
 
 Lanes = Any
 

@@ -9,8 +9,8 @@ from math import isnan
 
 import numpy as np
 
-from .compiled import compiled
-from .symmetric import gather
+from ..compiled import compiled
+from ..linalg.symmetric import gather
 
 _TOLERANCE = 1e-3  # The margin is 1.
 _REACH = 0.2

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .depth import TOLERANCE, sweep
-from .regions import DepthRegions
+from .depth_regions import DepthRegions
+from .halfspace_depth import TOLERANCE, sweep
 
 # Towards some points a tiny class's bag has no extent at all. They get this finite ratio, since
 # one infinity would swamp a sample's mean over all resamples.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
-from .robust import median
+from ..statistics.medians import median
 from .symmetric import gather, leading_eigenpairs, shift_and_scale
 
 _BLOCK_VALUES = 2**18

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import eigh, lapack
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from .compiled import compiled, compiled_sums
+from ..compiled import compiled, compiled_sums
 
 _RANK_TOLERANCE = 1e-13
 _LANCZOS_SIZE = 250

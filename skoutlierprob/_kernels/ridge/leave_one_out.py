@@ -10,9 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
-from .geometry import Geometry
-from .robust import median
-from .symmetric import inverse_root, shift_and_scale
+from ..linalg.geometry import Geometry
+from ..linalg.symmetric import inverse_root, shift_and_scale
+from ..statistics.medians import median
 
 _MOST_PROBES = 300
 Residuals = tuple[np.ndarray, np.ndarray]

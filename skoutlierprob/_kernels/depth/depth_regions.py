@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .compiled import compiled
-from .depth import TOLERANCE, sweep
+from ..compiled import compiled
+from .halfspace_depth import TOLERANCE, sweep
 
 # Regions grow by this much, so that one that is a point or a segment survives rounding.
 _MARGIN = 1e-10

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .compiled import compiled
-from .lanes import WIDTH, each, if_greater, lane_table, load, store
+from ..compiled import compiled
+from ..lanes.vector_type import WIDTH, each, if_greater, lane_table, load, store
 
 
 class Trees(NamedTuple):

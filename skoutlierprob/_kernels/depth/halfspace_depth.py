@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .compiled import compiled
+from ..compiled import compiled
 
 TOLERANCE = 1e-11
 # Directions are measured in a frame at an angle that no grid of data shares, so that collinear

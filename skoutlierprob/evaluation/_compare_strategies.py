@@ -12,7 +12,7 @@ from sklearn.exceptions import FitFailedWarning
 from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import StratifiedGroupKFold, check_cv
 
-from .._kernels.geometry import geometry_bytes
+from .._kernels.linalg.geometry import geometry_bytes
 from .._memory import check_memory
 from .._parallel import local_workers
 from .._seeding import as_seed, seed_unseeded
@@ -28,13 +28,16 @@ from .._validation import (
     sample_names,
 )
 from ..classifiers import make_preset
-from ..detection import BootstrapOutlierProbability
-from ..detection._bootstrap import as_bootstrap, as_strategy
-from ..detection._removal import kept_rows
-from ..detection._resampling import judging_bytes
+from ..detection import (
+    BootstrapOutlierProbability,
+    as_bootstrap,
+    as_strategy,
+    judging_bytes,
+    kept_rows,
+)
 from ..genes import ModeratedTSelector
-from ._comparison import StrategyComparison
 from ._recipe import Data, Recipe, Removal, Split, names_out, run_splits, training_fault
+from ._result import StrategyComparison
 from ._scorer import positive_position
 from ._splitters import RepeatedHoldout
 

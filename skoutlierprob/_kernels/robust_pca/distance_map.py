@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtri, ndtri
 
-from .geometry import Geometry
+from ..linalg.geometry import Geometry
+from ..statistics.medians import median, median_and_scale
 from .projection_pursuit import robust_axes, spatial_median
-from .robust import median, median_and_scale
 
 _TAIL = 0.025
 # Squared distances that come from inner products leave half of the digits.

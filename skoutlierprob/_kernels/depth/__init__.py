@@ -1,0 +1,1 @@
+"""Halfspace depth in the plane, and the bagplot that rests on it."""

@@ -1,0 +1,1 @@
+"""Many small computations side by side in vector registers."""

@@ -1,0 +1,1 @@
+"""Linear models of genes: moderated statistics, voom and TMM."""

@@ -1,0 +1,1 @@
+"""Inner products of samples, and symmetric matrices."""

@@ -1,0 +1,1 @@
+"""Leave-one-out ridge regression, and the residuals and class leans that it gives."""

@@ -1,0 +1,1 @@
+"""Robust principal components by projection pursuit (PCA-Grid)."""

@@ -1,0 +1,1 @@
+"""Small statistics that several methods share."""

@@ -1,0 +1,17 @@
+from ._bagplot import Bagplot as Bagplot
+from ._bootstrap import STRATEGIES as STRATEGIES
+from ._bootstrap import BootstrapOutlierProbability as BootstrapOutlierProbability
+from ._bootstrap import as_bootstrap as as_bootstrap
+from ._bootstrap import as_strategy as as_strategy
+from ._label_conflict import LabelConflict as LabelConflict
+from ._pca_grid import PCAGrid as PCAGrid
+from ._removal import OutlierRemover as OutlierRemover
+from ._removal import OutlierRemovingClassifier as OutlierRemovingClassifier
+from ._removal import kept_rows as kept_rows
+from ._resampling import judging_bytes as judging_bytes
+from ._residual import ResidualDistance as ResidualDistance
+from ._strategy import SMALLEST_CLASS as SMALLEST_CLASS
+from ._strategy import DetectorStrategy as DetectorStrategy
+from ._strategy import Geometry as Geometry
+from ._strategy import UnjudgedClassWarning as UnjudgedClassWarning
+from ._strategy import UnloggedValuesWarning as UnloggedValuesWarning
