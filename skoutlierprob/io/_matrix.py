@@ -20,8 +20,6 @@ _SUMMARY_ROWS = [
     "N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous",  # STAR
     "Total", "total", "TOTAL", "Totals", "Grand Total", "Sum", "sum", "SUM",
 ]  # fmt: skip
-# As a gene, a row of numeric labels would give the classes away.
-_LABEL_ROWS = ["class", "Class", "label", "Label", "group", "Group", "condition", "Condition"]
 
 
 class Matrix(NamedTuple):
@@ -164,14 +162,12 @@ def tidy(matrix: Matrix, notes: list[str]) -> Matrix:
 
 def _kept(names: pd.Index, is_empty: np.ndarray, kind: str, notes: list[str]) -> np.ndarray:
     is_summary = names.isin(_SUMMARY_ROWS)
-    are_labels = names.isin(_LABEL_ROWS)
     is_unnamed = np.asarray(names == "")
     note_dropped(notes, "summary rows", names[is_summary])
-    note_dropped(notes, "label rows", names[are_labels])
     note_dropped(notes, f"{kind} without any value", names[is_empty & ~is_unnamed])
     if is_unnamed.any():
         notes.append(f"Dropped {kind} without a name: {is_unnamed.sum():,} in all.")
-    return ~(is_summary | are_labels | is_empty | is_unnamed)
+    return ~(is_summary | is_empty | is_unnamed)
 
 
 def unique_genes(names: pd.Index, notes: list[str]) -> pd.Index:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from ._copies import set_aside_copies, set_aside_named
 from ._formats import MatrixReader
 from ._labels import (
     attach_classes,
@@ -44,12 +45,20 @@ class Study:
         missing.
     notes : tuple of str
         A sentence for each thing that was dropped or changed.
+    gene_symbols : Series of shape (n_genes,) or None
+        The symbol of each column of `X`, where the file has symbols beside its ids. A gene without
+        a symbol keeps its id. Symbols need not be unique.
+    values : {"counts", "abundances", "intensities", "log"} or None
+        What the file says that its values are, such as by a column called TPM. None if it does
+        not say.
     """
 
     X: pd.DataFrame
     y: pd.Series | None
     samples: pd.DataFrame
     notes: tuple[str, ...]
+    gene_symbols: pd.Series | None = None
+    values: str | None = None
 
     def annotation(self, name: str) -> pd.Series:
         """The column of `samples` with this name, or else the only one that differs in case."""
@@ -151,6 +160,8 @@ def read_study(
     )
     with naming(path):
         matrix = tidy(reader.read(path, notes, sheet, sheet_path, column), notes)
+    X, named = set_aside_named(matrix.X, notes)
+    matrix = matrix._replace(X=X, samples=matrix.samples.join(named, rsuffix=" (matrix)"))
 
     with naming(sheet_path or path):
         if sheet is not None:
@@ -169,6 +180,7 @@ def read_study(
             samples = keep_labelled(samples, column, notes)
 
     X = matrix.X if len(samples) == len(matrix.X) else matrix.X.loc[samples.index]
+    X, _ = set_aside_copies(X, samples, notes)
     if renamed := [name for name in X.index if names[name] != name]:
         notes.append(
             f"Renamed {len(renamed):,} of the samples, such as {renamed[0]!r} to "

@@ -1,0 +1,167 @@
+"""Finds the rows of a matrix that are sample annotation rather than genes.
+
+A row that copies the labels gives the classes away, so that a classifier scores well on anything.
+A row counts as annotation if it is named like one, if it holds the numbers of an annotation, or
+if it codes an annotation's levels. A gene that merely separates the classes varies within them,
+and is none of these.
+"""
+
+import math
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from .._phrases import listing
+from ._headings import describes_samples
+
+# A gene with low counts can be 0 in one class and 1 in another by chance. A Poisson count takes a
+# given value above zero with a probability of at most 1/e, so r repeats of such values within the
+# classes have a probability of at most exp(-r). A row is a code if fewer genes than this would be
+# expected to repeat as often. It is set so that four repeats suffice where one row is in question.
+_EXPECTED_BY_CHANCE = 0.02
+# A code may disagree with this share of the samples, as when only the sheet was corrected.
+_MOST_MISMATCHES = 0.1
+# Two columns with this many distinct numbers are not equal by chance.
+_DISTINCT_NUMBERS = 5
+# People add annotation within this many rows of the top or the bottom of a table.
+_EDGE = 3
+# If more rows than this follow one annotation, they are the data: samples that are present twice
+# agree in every gene.
+_MOST_COPIES = 10
+# A quick look at this many pairs of samples rules out most genes.
+_SCREENING_PAIRS = 32
+
+
+def set_aside_copies(
+    X: pd.DataFrame, samples: pd.DataFrame, notes: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Remove the genes that copy a column of `samples`, and return both parts of the matrix."""
+    values = X.to_numpy()
+    copied: dict[str, str] = {}
+    for annotation, cells in samples.items():
+        genes = [*_equal_numbers(values, cells), *_codes(values, X.columns, cells)]
+        if len(genes) <= _MOST_COPIES:
+            for gene in X.columns[genes]:
+                copied.setdefault(gene, annotation)
+    for annotation in dict.fromkeys(copied.values()):
+        names = listing(gene for gene in copied if copied[gene] == annotation)
+        notes.append(f"Set aside {names} of the matrix: no gene, but a copy of {annotation!r}.")
+    return _split(X, list(copied))
+
+
+def set_aside_named(X: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Remove the genes with names such as class or age, and return both parts of the matrix."""
+    names = [name for name in X.columns if describes_samples(name) and not _may_be_gene(X[name])]
+    if names:
+        notes.append(f"Set aside {listing(names)} of the matrix: no gene, but sample annotation.")
+    return _split(X, names)
+
+
+def _may_be_gene(row: pd.Series) -> bool:
+    """Tell whether a row that is named like annotation may be a gene all the same."""
+    if row.name == "y":  # The fruit fly's gene yellow.
+        return True
+    is_whole = (row.dropna() % 1 == 0).all()
+    return row.name.isupper() and not is_whole
+
+
+def _split(X: pd.DataFrame, names: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Give the matrix without the named genes, and those genes as text."""
+    text = X[names].map("{:.15g}".format, na_action="ignore").astype(object)
+    if not names:
+        return X, text
+    return X.drop(columns=names), text
+
+
+def _equal_numbers(values: np.ndarray, cells: pd.Series) -> list[int]:
+    """Find the genes that hold the numbers of an annotation such as age."""
+    numbers = pd.to_numeric(cells.astype(str).str.replace(",", "."), errors="coerce").to_numpy(
+        float
+    )
+    known = np.flatnonzero(np.isfinite(numbers))
+    if len(np.unique(numbers[known])) < _DISTINCT_NUMBERS:
+        return []
+    genes = np.arange(values.shape[1])
+    for sample in known:
+        row = values[sample, genes]
+        genes = genes[np.isclose(row, numbers[sample]) | np.isnan(row)]
+    return [gene for gene in genes if _count_distinct(values[known, gene]) >= _DISTINCT_NUMBERS]
+
+
+def _codes(values: np.ndarray, names: pd.Index, cells: pd.Series) -> list[int]:
+    """Find the genes that have one value in each level of an annotation, not all the same."""
+    levels = pd.factorize(cells)[0]
+    known = np.flatnonzero(levels >= 0)
+    levels = levels[known]
+    genes = _screen(values, known, levels)
+    if not len(genes):
+        return []
+    rows = pd.DataFrame(values[np.ix_(known, genes)])
+    codes = rows.groupby(levels).median()
+    mismatches = ((rows != codes.to_numpy()[levels]) & rows.notna()).sum()
+    is_coded = (codes.max() > codes.min()) & (mismatches <= _MOST_MISMATCHES * rows.count())
+    coded = np.flatnonzero(is_coded)
+    if not 0 < len(coded) <= _MOST_COPIES:
+        return []
+
+    n_distinct = _count_distinct(values)
+    found = []
+    for position in coded:
+        gene = genes[position]
+        n_codes = codes[position].nunique()
+        if n_distinct[gene] > n_codes and mismatches[position]:
+            continue  # Its other values are measurements, not wrong codes.
+        n_rivals = np.count_nonzero((n_distinct > 1) & (n_distinct <= n_codes + 1)) - 1
+        repeats = _count_repeats(rows[position], levels, zeros_count=n_rivals == 0)
+        n_chances = 1 if _stands_out(gene, names) else n_rivals + 1
+        # Any of the samples could have been one of the mismatches.
+        n_ways = math.comb(len(known), int(mismatches[position]))
+        if math.log(int(n_chances) * n_ways) - repeats <= math.log(_EXPECTED_BY_CHANCE):
+            found.append(gene)
+    return found
+
+
+def _screen(values: np.ndarray, known: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """Find the genes that are equal in at least half of some pairs of samples of one level."""
+    order = np.argsort(levels, kind="stable")
+    pairs = np.flatnonzero(np.diff(levels[order]) == 0)
+    if not len(pairs) or levels.max() == 0:
+        return np.array([], dtype=int)
+    pairs = pairs[:: math.ceil(len(pairs) / _SCREENING_PAIRS)]
+    first = values[known[order[pairs]]]
+    second = values[known[order[pairs + 1]]]
+    differ = (first < second) | (first > second)
+    return np.flatnonzero(differ.mean(axis=0) <= 0.5)
+
+
+def _count_distinct(values: np.ndarray) -> np.ndarray:
+    """Count the distinct numbers in each column."""
+    return 1 + np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0) > 0, axis=0)
+
+
+def _count_repeats(row: pd.Series, levels: np.ndarray, zeros_count: bool) -> int:
+    """Count the values that repeat an earlier one of their level.
+
+    Zeros are no evidence in a matrix where other genes have few values too.
+    """
+    is_repeat = pd.DataFrame({"level": levels, "value": row}).duplicated() & row.notna()
+    if not zeros_count:
+        is_repeat &= row != 0
+    return int(is_repeat.sum())
+
+
+def _stands_out(gene: int, names: pd.Index) -> bool:
+    """Tell whether a row is at the edge of the table, or is named unlike the genes."""
+    if gene < _EDGE or gene >= len(names) - _EDGE:
+        return True
+    shapes = Counter(map(_shape, names))
+    return shapes[_shape(names[gene])] <= _MOST_COPIES
+
+
+def _shape(name: str) -> str:
+    """Reduce a name to its runs of capitals, small letters and digits: Trp53 becomes Aa9."""
+    name = re.sub("[A-Z]+", "A", name)
+    name = re.sub("[a-z]+", "a", name)
+    return re.sub("[0-9]+", "9", name)
