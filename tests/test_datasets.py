@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 from skoutlierprob.datasets import make_expression_outliers
 
@@ -14,7 +14,7 @@ def test_the_papers_sizes(n_classes):
 
 
 def test_how_many_genes_change():
-    X, _, _ = make_expression_outliers(noise=0, random_state=0)
+    X, _, _ = make_expression_outliers(noise=0, outlier_position=0, random_state=0)
     regular, outlier, other_regular, other_outlier = X[[0, 50, 55, 105]]
     assert (regular != other_regular).sum() == 100
     assert (regular != outlier).sum() == (other_regular != other_outlier).sum() == 50
@@ -23,3 +23,52 @@ def test_how_many_genes_change():
 def test_too_few_genes():
     with pytest.raises(ValueError, match="n_genes is 20"):
         make_expression_outliers(n_genes=20)
+
+
+def test_the_upgrade_step_gives_the_data_of_the_first_release():
+    X, _, _ = make_expression_outliers(
+        4,
+        outlier_position=0,
+        shared_shift=False,
+        class_effect=0.07,
+        outlier_effect=0.5,
+        random_state=0,
+    )
+    assert_allclose(X[[0, 54, -1], 0], [8.288810756863727, 10.527867643299682, 8.986724269196912])
+    assert X.sum() == pytest.approx(1753757.2302315738, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("position", "mixtures"),
+    [
+        (0, [[1, 0, 0], [0, 1, 0], [0, 0, 1]]),
+        (0.25, [[0.75, 0.25, 0], [0, 0.75, 0.25], [0.25, 0, 0.75]]),
+        (1, [[0, 1, 0], [0, 0, 1], [1, 0, 0]]),
+        ("baseline", [[1, 0, 0], [1, 0, 0], [1, 0, 0]]),
+    ],
+)
+def test_where_outliers_start(position, mixtures):
+    X, _, _ = make_expression_outliers(
+        3, outlier_position=position, outlier_effect=0, noise=0, random_state=0
+    )
+    assert_allclose(X[50::55], np.array(mixtures) @ X[::55])
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_a_shared_shift_changes_the_same_genes_alike(shared):
+    X, _, _ = make_expression_outliers(
+        outlier_position=0, shared_shift=shared, noise=0, random_state=0
+    )
+    assert np.allclose(X[50] / X[0], X[105] / X[55]) == shared
+
+
+def test_a_reading_changes_only_the_outliers():
+    X, _, is_outlier = make_expression_outliers(random_state=0)
+    moved, _, _ = make_expression_outliers(outlier_position=1, shared_shift=False, random_state=0)
+    assert_array_equal((X != moved).any(axis=1), is_outlier)
+
+
+@pytest.mark.parametrize("position", [-0.1, 1.5, np.nan, "between", None])
+def test_an_unknown_position_is_refused(position):
+    with pytest.raises(ValueError, match="outlier_position must be a number from 0 to 1"):
+        make_expression_outliers(outlier_position=position)
