@@ -1,5 +1,6 @@
 from . import classifiers as classifiers
 from . import datasets as datasets
+from . import design as design
 from . import detection as detection
 from . import evaluation as evaluation
 from . import genes as genes

@@ -12,6 +12,22 @@ from ._console import Console
 from ._csv import to_csv
 
 _MOST_PRINTED = 30
+REPORT_FILES = (
+    "report.html",
+    "outliers.csv",
+    "outlier_genes.csv",
+    "performance_summary.csv",
+    "performance_differences.csv",
+    "performance_by_split.csv",
+    "gain_sources.csv",
+    "confusion_counts.csv",
+    "misclassification.csv",
+    "threshold_path.csv",
+    "gene_selection_frequency.csv",
+    "gene_overlap.csv",
+    "gene_rank_shifts.csv",
+    "failed_fits.csv",
+)
 
 
 def fit_detectors(

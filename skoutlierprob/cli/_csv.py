@@ -1,12 +1,18 @@
 """CSV text that a spreadsheet cannot run."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+
+
+def csv_files(tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:
+    """The text of each table, by its file's name."""
+    return {f"{name}.csv": to_csv(table) for name, table in tables.items()}
 
 
 def to_csv(table: pd.DataFrame) -> str:

@@ -13,7 +13,7 @@ from ..datasets import make_expression_outliers
 from ..evaluation import RepeatedHoldout, StrategyScorer, compare_strategies
 from ..genes import ModeratedTSelector
 from ..report import Report
-from ._analysis import fit_detectors, report_files
+from ._analysis import REPORT_FILES, fit_detectors, report_files
 from ._arguments import DETECTORS
 from ._console import Console
 from ._output import ResultFolder
@@ -23,7 +23,9 @@ _REPEATS = 20
 
 
 def demo(options: Namespace, console: Console) -> None:
-    folder = ResultFolder(options.out or _default_folder(options.overwrite), options.overwrite)
+    folder = ResultFolder(
+        options.out or _default_folder(options.overwrite), options.overwrite, REPORT_FILES
+    )
     seed = options.seed
     X, y, planted = make_expression_outliers(as_frame=True, random_state=seed)
     console.prepared(

@@ -3,27 +3,28 @@
 from argparse import Namespace
 from dataclasses import replace
 
-from .._phrases import listing
-from ..detection import SMALLEST_CLASS
+from .._phrases import counted, listing
 from ..io import Study, read_study
 from ._arguments import READER_OPTIONS
 from ._console import Console
 
 
 def read_samples(options: Namespace, console: Console) -> Study:
-    given = {name: value for name in READER_OPTIONS if (value := getattr(options, name))}
+    """Read the matrix and its labels, keep the classes asked for, and say what was read."""
+    given = {name: getattr(options, name) for name in READER_OPTIONS if getattr(options, name)}
     study = read_study(options.matrix, options.labels, options.column, **given)
     for note in study.notes:
         console.note(note)
     if options.classes:
         study = _keep_classes(study, options.classes, console)
     n_samples, n_genes = study.X.shape
-    sizes = {} if study.y is None else study.y.value_counts().sort_index().to_dict()
-    if max(sizes.values(), default=n_samples) < SMALLEST_CLASS:
-        found = f"the classes are {listing(sizes)}" if sizes else f"there are {n_samples} in all"
-        raise ValueError(f"Detection needs a class of at least {SMALLEST_CLASS} samples; {found}.")
-    classes = ", ".join(f"{name} ({size})" for name, size in sizes.items()) or "no classes"
-    console.progress(f"Read {n_samples:,} samples and {n_genes:,} genes: {classes}.")
+    classes = "no classes"
+    if study.y is not None:
+        sizes = study.y.value_counts().sort_index()
+        classes = ", ".join(f"{name} ({size})" for name, size in sizes.items())
+    console.progress(
+        f"Read {counted(n_samples, 'sample')} and {counted(n_genes, 'gene')}: {classes}."
+    )
     return study
 
 
@@ -31,7 +32,8 @@ def _keep_classes(study: Study, classes: list[str], console: Console) -> Study:
     if study.y is None:
         raise ValueError("--classes needs --labels.")
     present = sorted(set(study.y))
-    if unknown := [name for name in classes if name not in present]:
+    unknown = [name for name in classes if name not in present]
+    if unknown:
         raise ValueError(
             f"--classes names {listing(unknown)}, but the classes are {listing(present, 40)}."
         )

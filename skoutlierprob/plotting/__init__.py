@@ -1,21 +1,5 @@
 """Figures of outliers and of their effect on classifiers, as scikit-learn Displays."""
 
-from ._bagplot import BagplotDisplay
-from ._distance_map import DistanceMapDisplay
-from ._gene_overlap import GeneOverlapDisplay
-from ._outlier_probability import OutlierProbabilityDisplay
-from ._performance_curve import PerformanceCurveDisplay
-from ._rank_shift import RankShiftDisplay
-from ._strategy_roc import StrategyRocDisplay
-from ._threshold_path import ThresholdPathDisplay
+import lazy_loader
 
-__all__ = [
-    "BagplotDisplay",
-    "DistanceMapDisplay",
-    "GeneOverlapDisplay",
-    "OutlierProbabilityDisplay",
-    "PerformanceCurveDisplay",
-    "RankShiftDisplay",
-    "StrategyRocDisplay",
-    "ThresholdPathDisplay",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

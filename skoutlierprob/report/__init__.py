@@ -1,6 +1,5 @@
 """A self-contained HTML report of suspect samples and of their effect on a classifier."""
 
-from ._outliers import outlier_table
-from ._report import Report, write_report
+import lazy_loader
 
-__all__ = ["Report", "outlier_table", "write_report"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

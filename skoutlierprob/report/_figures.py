@@ -1,23 +1,15 @@
 """The report's figures, as SVG images that carry their own data."""
 
-import warnings
-from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from io import BytesIO
-from typing import Any
 
-import matplotlib.style
 import pandas as pd
-from matplotlib.figure import Figure
 
 from .. import plotting
 from ..evaluation import StrategyComparison
 from ._detectors import Detector
+from ._images import render_figure
 
-_WIDTH = 8.5
-# Text stays text, so that the browser finds a font for any script; the salt fixes the ids.
-_STYLE = {"font.size": 9.5, "svg.fonttype": "none", "svg.hashsalt": "report"}
 _CURVES = ("accuracy", "brier", "sensitivity", "specificity", "ppv", "npv")
 
 
@@ -29,12 +21,12 @@ def detector_figures(detectors: Sequence[Detector]) -> dict[str, str]:
     panels = [partial(probability, detector.found) for detector in detectors]
     mapped = by_key.get("bagplot", detectors[0].found)
     figures = {
-        "probabilities": _render(panels, 3.6, 2, [detector.name for detector in detectors]),
-        "bagplot": _render([partial(plotting.BagplotDisplay.from_detector, mapped)], 4.6),
+        "probabilities": render_figure(panels, 3.6, 2, [detector.name for detector in detectors]),
+        "bagplot": render_figure([partial(plotting.BagplotDisplay.from_detector, mapped)], 4.6),
     }
     if "pca_grid" in by_key:
         distances = partial(plotting.DistanceMapDisplay.from_detector, by_key["pca_grid"])
-        figures["distances"] = _render([distances], 4.6)
+        figures["distances"] = render_figure([distances], 4.6)
     return figures
 
 
@@ -45,17 +37,17 @@ def model_figures(
     figures, names = {}, comparison.classifiers
     if len(comparison.n_genes) > 1:
         panels = [partial(curve, metric, classifier=classifier) for metric in _CURVES]
-        figures["measures"] = _render(panels, 2.3, 2)
+        figures["measures"] = render_figure(panels, 2.3, 2)
         if len(names) > 1:
             panels = [partial(curve, classifier=name) for name in names]
-            figures["classifiers"] = _render(panels, 2.9, 3, names, sharey=True)
+            figures["classifiers"] = render_figure(panels, 2.9, 3, names, sharey=True)
     if "confusion_counts" in tables:
         curves = comparison.roc_curves(classifier, n_genes)
         roc = plotting.StrategyRocDisplay(curves, pos_label=comparison.pos_label)
-        figures["roc"] = _render([roc.plot], 3.6)
+        figures["roc"] = render_figure([roc.plot], 3.6)
     if "threshold_path" in tables:
         path = plotting.ThresholdPathDisplay(tables["threshold_path"]).plot
-        figures["path"] = _render([path, partial(path, metric="n_removed")], 3, 2)
+        figures["path"] = render_figure([path, partial(path, metric="n_removed")], 3, 2)
     return figures
 
 
@@ -64,39 +56,7 @@ def gene_figures(tables: dict[str, pd.DataFrame], strategy: str | None) -> dict[
         return {}
     overlap = plotting.GeneOverlapDisplay(tables["gene_overlap"])
     shifts = plotting.RankShiftDisplay(tables["gene_rank_shifts"], strategy=strategy)
-    return {"overlap": _render([overlap.plot], 1.9), "shifts": _render([shifts.plot], 4)}
-
-
-def _render(
-    panels: Sequence[Callable[..., Any]],
-    height: float,
-    columns: int = 1,
-    titles: Sequence[str] = (),
-    sharey: bool = False,
-) -> str:
-    """Draw panels of one kind in a grid, without pyplot and whatever the user's style."""
-    columns = min(columns, len(panels))
-    rows = -(-len(panels) // columns)
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure((_WIDTH, height * rows), layout="constrained")
-        axes = figure.subplots(rows, columns, squeeze=False, sharey=sharey).ravel()
-        for ax, title in zip(axes, titles, strict=False):
-            ax.set_title(title, loc="left", fontsize="medium", weight="bold", parse_math=False)
-        for ax in axes[len(panels) :]:
-            ax.remove()
-        legends = [draw(ax=ax).legend_ for ax, draw in zip(axes, panels, strict=False)]
-        if len(legends) > 1:
-            handles = legends[0].legend_handles
-            figure.legend(
-                handles=handles,
-                loc="outside lower center",
-                ncols=4,
-                frameon=False,
-                fontsize="small",
-            )
-            for legend in legends:
-                legend.remove()
-        image = BytesIO()
-        figure.savefig(image, format="svg", metadata={"Date": None})
-    return "data:image/svg+xml;base64," + b64encode(image.getvalue()).decode()
+    return {
+        "overlap": render_figure([overlap.plot], 1.9),
+        "shifts": render_figure([shifts.plot], 4),
+    }

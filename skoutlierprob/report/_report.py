@@ -7,15 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from .._phrases import counted
 from ..detection import BootstrapOutlierProbability
 from ..evaluation import StrategyComparison
 from ..plotting._style import METRIC_NAMES, STRATEGY_NAMES
 from . import _figures, _wording
 from ._detectors import describe_detectors
 from ._methods import describe_methods
+from ._page import render_page
 from ._tables import result_tables, shifted_strategy
 
 
@@ -96,7 +95,10 @@ class Report:
         }
         self.findings = _findings(comparison, headline)
         shifted = shifted_strategy(comparison)
-        self.html = _render(
+        self.html = render_page(
+            "report.html",
+            metric_names=METRIC_NAMES,
+            strategy_names=STRATEGY_NAMES,
             title=title,
             comparison=comparison,
             classifier=classifier,
@@ -179,19 +181,3 @@ def _findings(comparison: StrategyComparison, headline: dict[str, pd.DataFrame])
             _wording.optimistic_end(accuracy["mean"]["C"], accuracy["mean"]["A"], n_removed)
         )
     return findings
-
-
-def _render(**context: Any) -> str:
-    environment = Environment(
-        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
-    )
-    for wording in (
-        _wording.number,
-        _wording.percent,
-        _wording.points,
-        counted,
-        _wording.series,
-    ):
-        environment.filters[wording.__name__] = wording
-    environment.globals.update(metric_names=METRIC_NAMES, strategy_names=STRATEGY_NAMES)
-    return environment.get_template("report.html").render(context)

@@ -10,24 +10,17 @@ from .._phrases import listing
 from ..detection import BootstrapOutlierProbability
 from ..evaluation import RepeatedHoldout, compare_strategies
 from ..report import Report, outlier_table
-from ._analysis import fit_detectors, print_suspects, report_files
+from ._analysis import REPORT_FILES, fit_detectors, print_suspects, report_files
 from ._arguments import DETECTORS
 from ._console import Console
 from ._csv import to_csv
-from ._demo import demo
-from ._donors import find_donors
+from ._design import find_donors
 from ._output import ResultFolder
 from ._samples import read_samples
 from ._values import prepare_values
 from ._workers import start_workers
 
 _SMALLEST_COMPARED_CLASS = 3  # Two to learn from, and one to test on.
-
-
-def run(options: Namespace) -> None:
-    console = Console(verbose=not options.quiet)
-    with console.warnings_as_notes():
-        {"demo": demo, "detect": detect, "report": report}[options.command](options, console)
 
 
 def detect(options: Namespace, console: Console) -> None:
@@ -92,7 +85,7 @@ def report(options: Namespace, console: Console) -> None:
 
 def _result_folder(options: Namespace) -> ResultFolder:
     inputs = filter(None, [options.matrix, options.labels])
-    return ResultFolder(options.out, options.overwrite, inputs)
+    return ResultFolder(options.out, options.overwrite, REPORT_FILES, inputs)
 
 
 def _bootstrap_settings(options: Namespace) -> dict[str, Any]:

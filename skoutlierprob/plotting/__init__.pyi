@@ -1,0 +1,8 @@
+from ._bagplot import BagplotDisplay as BagplotDisplay
+from ._distance_map import DistanceMapDisplay as DistanceMapDisplay
+from ._gene_overlap import GeneOverlapDisplay as GeneOverlapDisplay
+from ._outlier_probability import OutlierProbabilityDisplay as OutlierProbabilityDisplay
+from ._performance_curve import PerformanceCurveDisplay as PerformanceCurveDisplay
+from ._rank_shift import RankShiftDisplay as RankShiftDisplay
+from ._strategy_roc import StrategyRocDisplay as StrategyRocDisplay
+from ._threshold_path import ThresholdPathDisplay as ThresholdPathDisplay

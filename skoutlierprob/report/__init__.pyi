@@ -1,0 +1,3 @@
+from ._outliers import outlier_table as outlier_table
+from ._report import Report as Report
+from ._report import write_report as write_report

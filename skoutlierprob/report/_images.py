@@ -1,0 +1,54 @@
+"""Displays as SVG images that a page can hold."""
+
+import warnings
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from io import BytesIO
+from math import ceil
+from typing import Any
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+_WIDTH = 8.5  # Inches.
+# Text stays text, so that the browser finds a font for any script; the salt fixes the ids.
+_STYLE = {"font.size": 9.5, "svg.fonttype": "none", "svg.hashsalt": "report"}
+
+
+def render_figure(
+    panels: Sequence[Callable[..., Any]],
+    height: float,
+    columns: int = 1,
+    titles: Sequence[str] = (),
+    sharey: bool = False,
+) -> str:
+    """Draw panels of one kind in a grid, without pyplot and whatever the user's style.
+
+    Each panel is called as ``panel(ax=ax)`` and returns its Display. `height` is that of a row, in
+    inches. The result is a data URL.
+    """
+    columns = min(columns, len(panels))
+    rows = ceil(len(panels) / columns)
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure((_WIDTH, height * rows), layout="constrained")
+        axes = figure.subplots(rows, columns, squeeze=False, sharey=sharey).ravel()
+        for ax, title in zip(axes, titles, strict=False):
+            ax.set_title(title, loc="left", fontsize="medium", weight="bold", parse_math=False)
+        for ax in axes[len(panels) :]:
+            ax.remove()
+        legends = [draw(ax=ax).legend_ for ax, draw in zip(axes, panels, strict=False)]
+        if len(legends) > 1:
+            handles = legends[0].legend_handles
+            figure.legend(
+                handles=handles,
+                loc="outside lower center",
+                ncols=4,
+                frameon=False,
+                fontsize="small",
+            )
+            for legend in legends:
+                legend.remove()
+        image = BytesIO()
+        figure.savefig(image, format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + b64encode(image.getvalue()).decode()
