@@ -5,4 +5,6 @@ from ._outlier_probability import OutlierProbabilityDisplay as OutlierProbabilit
 from ._performance_curve import PerformanceCurveDisplay as PerformanceCurveDisplay
 from ._rank_shift import RankShiftDisplay as RankShiftDisplay
 from ._strategy_roc import StrategyRocDisplay as StrategyRocDisplay
+from ._style import METRIC_NAMES as METRIC_NAMES
+from ._style import STRATEGY_NAMES as STRATEGY_NAMES
 from ._threshold_path import ThresholdPathDisplay as ThresholdPathDisplay

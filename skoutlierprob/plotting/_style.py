@@ -11,6 +11,7 @@ STRATEGY_NAMES = {
     "B": "Known outliers removed",
     "C": "Outliers removed everywhere",
     "D": "Outliers removed from training",
+    "E": "As D, and odd test samples declined",
 }
 METRIC_NAMES = {
     "accuracy": "Accuracy",
@@ -31,6 +32,7 @@ _STRATEGY_LINES = {
     "B": (GREEN, ":", "D", 4),
     "C": (ORANGE, "--", "^", 4),
     "D": (BLUE, "-.", "s", 2.5),
+    "E": (PURPLE, (0, (1, 1)), "v", 3),
 }
 _CLASS_COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK)
 _CLASS_MARKERS = "os^DvPX<"

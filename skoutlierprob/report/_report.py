@@ -10,7 +10,6 @@ import pandas as pd
 
 from ..detection import BootstrapOutlierProbability
 from ..evaluation import StrategyComparison
-from ..plotting._style import METRIC_NAMES, STRATEGY_NAMES
 from . import _figures, _wording
 from ._detectors import describe_detectors
 from ._methods import describe_methods
@@ -97,8 +96,6 @@ class Report:
         shifted = shifted_strategy(comparison)
         self.html = render_page(
             "report.html",
-            metric_names=METRIC_NAMES,
-            strategy_names=STRATEGY_NAMES,
             title=title,
             comparison=comparison,
             classifier=classifier,
