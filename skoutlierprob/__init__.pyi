@@ -22,6 +22,7 @@ from .evaluation import apparent_score as apparent_score
 from .evaluation import binomial_interval as binomial_interval
 from .evaluation import compare_strategies as compare_strategies
 from .evaluation import point632_score as point632_score
+from .genes import LogExpression as LogExpression
 from .genes import ModeratedTSelector as ModeratedTSelector
 from .genes import Voom as Voom
 

@@ -39,6 +39,13 @@ def describe_cell(X: Any, row: int, column: int) -> str:
     return f"sample {quoted(sample_names(X)[row])}, gene {quoted(gene_names(X)[column])}"
 
 
+def describe_samples(X: Any, faulty: np.ndarray) -> str:
+    """The subject of a message: the first faulty sample, and how many more there are."""
+    first = f"Sample {quoted(sample_names(X)[faulty.argmax()])}"
+    n_others = faulty.sum() - 1
+    return f"{first} (like {n_others:,} more)" if n_others else first
+
+
 def check_expression(
     estimator: BaseEstimator | None,
     X: Any,

@@ -1,6 +1,5 @@
-"""Steps that work on genes: count transformation and selection."""
+"""Steps that work on genes: preparing values, and selecting genes."""
 
-from ._moderated_t import ModeratedTSelector
-from ._voom import Voom
+import lazy_loader
 
-__all__ = ["ModeratedTSelector", "Voom"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -10,7 +10,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._kernels.limma.tmm import reference_sample, tmm_factors
-from .._kernels.limma.voom import library_sizes, log_cpm, looks_logged, voom_weights
+from .._kernels.limma.voom import library_sizes, log_cpm, voom_weights
+from .._kernels.statistics.value_scale import looks_logged
 from .._validation import check_expression, describe_cell, quoted, sample_names
 from ._design import encode_design
 
@@ -230,7 +231,7 @@ class Voom(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         tops = values.max(axis=1)
         _refuse(tops == 0, X, "has no reads", "Drop such samples.")
         _refuse(
-            looks_logged(values, tops),
+            looks_logged(values),
             X,
             "looks already logged: its values are small and fractional, with no long upper tail",
             "Logs need no further transformation; if these are counts, round them.",

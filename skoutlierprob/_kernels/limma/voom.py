@@ -13,22 +13,6 @@ def library_sizes(counts: np.ndarray) -> np.ndarray:
     return counts.sum(axis=1, dtype=np.longdouble).astype(np.float64)
 
 
-def looks_logged(values: np.ndarray, tops: np.ndarray) -> np.ndarray:
-    """Which rows of non-negative values, with maxima `tops`, are logs rather than counts.
-
-    A library so shallow that its top gene has 30 reads has one or two for most detected genes.
-    Logs are as small, but fractional, and their bulk lies within a few times of their top.
-    """
-    logged = np.zeros(len(values), dtype=bool)
-    for i in np.flatnonzero(tops <= 30):
-        seen = values[i][values[i] > 0]
-        if len(seen) >= 50 and (seen != seen.round()).mean() > 0.5:
-            mean = seen.mean()
-            # Logs to base 10 are lower still, but vary less than Poisson noise alone would.
-            logged[i] = mean > max(3.5, tops[i] / 5) or mean > max(2, 3 * seen.var())
-    return logged
-
-
 def log_cpm(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """log2((count + 0.5) / (size + 1) × 10⁶), written over `counts`."""
     counts += 0.5

@@ -1,0 +1,3 @@
+from ._log_expression import LogExpression as LogExpression
+from ._moderated_t import ModeratedTSelector as ModeratedTSelector
+from ._voom import Voom as Voom

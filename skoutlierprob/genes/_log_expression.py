@@ -1,0 +1,488 @@
+"""From counts, abundances, intensities or logs, with or without gaps, to complete logs."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self, get_args
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._errors import OptionError
+from .._kernels.statistics.size_factors import MILLION, average_profile, resolution, trimmed_sizes
+from .._kernels.statistics.value_scale import (
+    LARGEST_LOG,
+    ValueScale,
+    guess_scale,
+    largest_values,
+    looks_logged,
+    looks_unlogged,
+)
+from .._validation import check_expression, describe_cell, describe_samples
+from ._description import describe_preparation
+from ._gaps import gap_limit, genes_missing_in_class
+
+_KINDS = get_args(ValueScale)
+_NORMALIZATIONS = ("tmm", "total", "none")
+
+# One part per million is the customary pseudo-count, and the paper's limit of expression.
+_LEAST_EXPRESSION = 1.0
+# With a pseudo-count of two reads, a gene's first read moves its log2 by 0.58, which is about
+# what sound samples differ by anyway.
+_READS_ADDED = 2
+
+# What transform needs beside the parameters, with each one's type and number of dimensions.
+_STATE = {
+    "values_": ("U", 0),
+    "support_": ("b", 1),
+    "anchor_genes_": ("i", 1),
+    "anchor_logs_": ("f", 1),
+    "mean_total_": ("f", 0),
+    "pseudo_count_": ("f", 0),
+    "gene_means_": ("f", 1),
+    "undetected_level_": ("f", 0),
+    "gap_limit_": ("f", 0),
+    "has_large_values_": ("b", 0),
+}
+
+
+class LogExpression(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Turn counts, abundances, intensities or logs into complete, normalised logs.
+
+    Unlogged values become ``log2(value / size + pseudo_count_)``, where a sample's size puts it
+    in parts per million. The result does not depend on the unit, so counts, counts per million
+    and percentages of the same data give the same logs. Logs are kept as they are.
+
+    Gaps are NaN, masked values, and zeros among intensities. They get the gene's mean, except in
+    a sample with far more gaps than the others, where they count as not detected, so that a
+    detector finds it. All that involves other samples is learned in :meth:`fit`.
+
+    Parameters
+    ----------
+    values : {"auto", "counts", "abundances", "intensities", "log"}, default="auto"
+        What `X` holds. Abundances are TPM, FPKM, percentages or fractions. "auto" tells from the
+        values, and raises a ValueError where it cannot.
+
+    normalization : {"tmm", "total", "none"}, default="tmm"
+        The size of an unlogged sample. "tmm" is a trimmed mean of its log ratios [1]_ to the
+        average training sample, which corrects for depth and for a few genes that take much of
+        the total. "total" corrects for depth only. "none" gives all samples one size.
+
+    drop_unexpressed : bool, default=True
+        Drop the genes that have no value in any training sample and, of counts and abundances,
+        those that never reach one part per million.
+
+    Attributes
+    ----------
+    values_ : {"counts", "abundances", "intensities", "log"}
+        What the values were taken for.
+
+    support_ : ndarray of shape (n_genes,)
+        True for the genes that are kept.
+
+    pseudo_count_ : float
+        In parts per million: 1, or more if the data cannot resolve so little. 0 for logs.
+
+    anchor_genes_ : ndarray of shape (n_anchors,)
+        Positions of the abundant genes that "tmm" compares. Empty if it is not used.
+
+    anchor_logs_ : ndarray of shape (n_anchors,)
+        Their mean natural logs in the training samples, in parts per million.
+
+    mean_total_ : float
+        The mean total of the training samples, which "none" divides by. 0 for logs.
+
+    gene_means_ : ndarray of shape (n_kept_genes,)
+        The mean logs in the training samples, which fill gaps.
+
+    undetected_level_ : float
+        The mean of the training samples' lowest logs, which fills the gaps of a gappy sample.
+
+    gap_limit_ : float
+        The share of gaps above which a sample is gappy.
+
+    has_large_values_ : bool
+        Whether most training samples have a value too large for a log.
+
+    genes_missing_in_class_ : dict
+        For each class of three or more samples that has some, the genes with no value in that
+        class but with values elsewhere. Empty without `y`.
+
+    n_features_in_ : int
+        Number of genes seen in :meth:`fit`.
+
+    feature_names_in_ : ndarray of shape (n_genes,)
+        Gene names seen in :meth:`fit`. Defined only if `X` has names.
+
+    See Also
+    --------
+    Voom : The log counts per million of limma, with their precision weights.
+
+    References
+    ----------
+    .. [1] Robinson and Oshlack (2010). A scaling normalization method for differential expression
+       analysis of RNA-seq data. Genome Biology 11, R25.
+
+    Examples
+    --------
+    >>> from skoutlierprob import LogExpression
+    >>> counts = [[900, 0, 60, 40], [1800, 0, 120, 80]]
+    >>> step = LogExpression()
+    >>> step.fit_transform(counts).round(1)
+    array([[19.9, 17.1, 16.9],
+           [19.9, 17.1, 16.9]])
+    >>> step.values_
+    'counts'
+    """
+
+    def __init__(
+        self,
+        values: ValueScale | Literal["auto"] = "auto",
+        *,
+        normalization: Literal["tmm", "total", "none"] = "tmm",
+        drop_unexpressed: bool = True,
+    ) -> None:
+        self.values = values
+        self.normalization = normalization
+        self.drop_unexpressed = drop_unexpressed
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Decide what the values are, and learn how to normalise and complete them.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_genes)
+            Expression values, as they were read.
+
+        y : array-like of shape (n_samples,), default=None
+            Class labels. They only serve to name genes that a whole class lacks, and never
+            change the result.
+
+        Returns
+        -------
+        LogExpression
+            The fitted transformer.
+        """
+        self._fit(X, y)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit to `X` and transform it, taking the logs only once.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_genes)
+            Expression values, as they were read.
+
+        y : array-like of shape (n_samples,), default=None
+            Class labels, as for :meth:`fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_kept_genes)
+            The same as ``fit(X).transform(X)``.
+        """
+        return self._fit(X, y)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Give complete logs of the kept genes, for each sample on its own.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_genes)
+            Expression values of the kind seen in :meth:`fit`. Unlogged ones may be in any unit.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_kept_genes)
+            Logs, as float32 if `X` is, and otherwise as float64.
+        """
+        check_is_fitted(self)
+        values, tops = self._read(X, reset=False)
+        self._check_scale(values, tops, X)
+        gaps = self._find_gaps(values, tops)
+        signal = self._signal(values, gaps)
+        if self.values_ != "log":
+            self._to_per_million(signal)
+        return self._fill(self._kept_logs(signal), gaps)
+
+    def gappy_samples(self, X: Any) -> np.ndarray:
+        """Tell which samples have far more gaps than the training samples.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_genes)
+            Expression values, as for :meth:`transform`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            True where the share of gaps is above `gap_limit_`, as it is in an unlogged sample
+            with nothing but zeros.
+        """
+        check_is_fitted(self)
+        gaps = self._find_gaps(*self._read(X, reset=False))
+        return _gap_shares(gaps) > self.gap_limit_
+
+    def describe(self) -> list[str]:
+        """Say what was done to the training values, for a methods paragraph.
+
+        Returns
+        -------
+        list of str
+            Whole sentences.
+        """
+        check_is_fitted(self)
+        return describe_preparation(self, self._n_gaps, self._n_gappy)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the kept genes.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            Names of all genes. By default `feature_names_in_`, or else "x0", "x1" and so on.
+
+        Returns
+        -------
+        ndarray of str objects
+            Names of the kept genes.
+        """
+        check_is_fitted(self)
+        return super().get_feature_names_out(input_features)[self.support_]
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """Give what :meth:`transform` needs as plain arrays, without gene names.
+
+        Returns
+        -------
+        dict of ndarray
+            Arrays that need no pickle, and hold only averages over the training samples.
+        """
+        check_is_fitted(self)
+        return {name: np.asarray(getattr(self, name)) for name in ("normalization", *_STATE)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        """Rebuild a fitted transformer, which takes arrays with the genes in their old order.
+
+        Parameters
+        ----------
+        arrays : mapping of ndarray
+            The result of :meth:`to_arrays`.
+
+        Returns
+        -------
+        LogExpression
+            A transformer that gives the same logs.
+        """
+        state = {}
+        for name, form in {"normalization": ("U", 0), **_STATE}.items():
+            array = np.asarray(arrays.get(name))
+            if (array.dtype.kind, array.ndim) != form:
+                raise ValueError(f"The array {name!r} of LogExpression is missing or damaged.")
+            state[name] = array if array.ndim else array.item()
+        step = cls(state["values_"])
+        vars(step).update(state)
+        step._check_parameters()
+        step.n_features_in_ = len(step.support_)
+        step.genes_missing_in_class_ = {}
+        step._n_gaps = 0
+        step._n_gappy = 0
+        if not (
+            len(step.gene_means_) == step.support_.sum()
+            and len(step.anchor_genes_) == len(step.anchor_logs_)
+            and np.isin(step.anchor_genes_, np.arange(step.n_features_in_)).all()
+        ):
+            raise ValueError("The arrays of LogExpression do not fit each other.")
+        return step
+
+    def _fit(self, X: Any, y: Any) -> np.ndarray:
+        """Fit, and return the training samples' logs."""
+        vars(self).pop("gene_means_", None)  # A failed fit leaves the step unfitted.
+        self._check_parameters()
+        values, tops = self._read(X, reset=True)
+        self.values_ = self._decide_kind(values)
+        self.has_large_values_ = bool((tops > LARGEST_LOG).mean() > 0.5)
+        self._check_scale(values, tops, X)
+        gaps = self._find_gaps(values, tops)
+        self._learn_gaps(gaps, X, y)
+
+        signal = self._signal(values, gaps)
+        self._learn_sizes(signal)
+        self.pseudo_count_ = 0.0
+        if self.values_ != "log":
+            self._to_per_million(signal)
+            self.pseudo_count_ = self._choose_pseudo_count(signal, values)
+        self.support_ = self._choose_genes(signal, gaps)
+        logs = self._kept_logs(signal)
+        self._learn_fillings(logs, gaps)
+        return self._fill(logs, gaps)
+
+    def _check_parameters(self) -> None:
+        if self.values not in ("auto", *_KINDS):
+            raise ValueError(f'values must be "auto" or one of {_KINDS}, not {self.values!r}.')
+        if self.normalization not in _NORMALIZATIONS:
+            raise ValueError(
+                f"normalization must be one of {_NORMALIZATIONS}, not {self.normalization!r}."
+            )
+        if not isinstance(self.drop_unexpressed, bool | np.bool_):
+            raise ValueError(
+                f"drop_unexpressed must be True or False, not {self.drop_unexpressed!r}."
+            )
+
+    def _read(self, X: Any, *, reset: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The values, which must not be written to, and each sample's largest."""
+        values = check_expression(self, X, reset=reset, finite=False, keep_float32=True)
+        tops = largest_values(values)
+        if np.isinf(tops).any() or np.isinf(np.fmin.reduce(values, axis=None)):
+            row, column = np.argwhere(np.isinf(values))[0]
+            raise ValueError(
+                f"The value at {describe_cell(X, row, column)} is infinite, as a log of zero is. "
+                "Give the unlogged values, or leave such cells empty."
+            )
+        return values, tops
+
+    def _decide_kind(self, values: np.ndarray) -> ValueScale:
+        kind = guess_scale(values) if self.values == "auto" else self.values
+        if kind is None:
+            raise OptionError(
+                "The values could be logs or unlogged: their size, their shape and the way they "
+                "vary do not settle it. Set",
+                "values",
+                " to counts, abundances, intensities or log.",
+            )
+        return kind
+
+    def _check_scale(self, values: np.ndarray, tops: np.ndarray, X: Any) -> None:
+        """Refuse samples that plainly are not of the kind that was taken."""
+        kind = self.values_
+        if kind in ("counts", "abundances") and np.fmin.reduce(values, axis=None) < 0:
+            row, column = np.argwhere(values < 0)[0]
+            raise OptionError(
+                f"The value at {describe_cell(X, row, column)} is negative, which {kind} never "
+                f"are. If these are not {kind}, set",
+                "values",
+            )
+        is_odd = np.zeros(len(values), dtype=bool)
+        is_large = tops > LARGEST_LOG
+        if kind == "log" and not self.has_large_values_:
+            is_odd[is_large] = looks_unlogged(values[is_large])
+        elif kind == "counts" or (kind != "log" and self.has_large_values_):
+            is_odd[~is_large] = looks_logged(values[~is_large])
+        if is_odd.any():
+            seems, taken = ("unlogged", "logs") if kind == "log" else ("already logged", kind)
+            raise OptionError(
+                f"{describe_samples(X, is_odd)} looks {seems}, but the values were taken as "
+                f"{taken}. All samples must be on one scale. If these are not {taken}, set",
+                "values",
+            )
+
+    def _find_gaps(self, values: np.ndarray, tops: np.ndarray) -> np.ndarray:
+        gaps = np.isnan(values, order="C")
+        if self.values_ == "intensities":
+            # Where a background was subtracted, a zero is a measurement like its neighbours.
+            has_no_negative = np.fmin.reduce(values, axis=1) >= 0
+            gaps |= (values == 0) & has_no_negative[:, None]
+        if self.values_ != "log":
+            gaps[tops <= 0] = True
+        return gaps
+
+    def _learn_gaps(self, gaps: np.ndarray, X: Any, y: Any) -> None:
+        if gaps.all():
+            raise ValueError("X holds no measurement: every value is missing or zero.")
+        shares = _gap_shares(gaps)
+        self.gap_limit_ = gap_limit(shares, gaps.shape[1])
+        self._n_gaps = int(np.count_nonzero(gaps))
+        self._n_gappy = int((shares > self.gap_limit_).sum())
+        self.genes_missing_in_class_: dict[Any, pd.Index] = {}
+        if y is not None and self._n_gaps:
+            self.genes_missing_in_class_ = genes_missing_in_class(gaps, X, y)
+
+    def _signal(self, values: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+        """The one working copy, with zeros for gaps and for negative intensities."""
+        signal = np.array(values, order="C")
+        if gaps.any():
+            signal[gaps] = 0
+        if self.values_ == "intensities":
+            np.maximum(signal, 0, out=signal)
+        return signal
+
+    def _learn_sizes(self, signal: np.ndarray) -> None:
+        self.anchor_genes_ = np.empty(0, dtype=int)
+        self.anchor_logs_ = np.empty(0)
+        self.mean_total_ = 0.0
+        if self.values_ == "log":
+            return
+        self.mean_total_ = float(signal.sum()) / len(signal)
+        if self.normalization == "tmm":
+            self.anchor_genes_, self.anchor_logs_ = average_profile(signal)
+
+    def _to_per_million(self, signal: np.ndarray) -> None:
+        if self.normalization == "none":
+            sizes = np.full(len(signal), self.mean_total_ / MILLION)
+        else:
+            sizes = trimmed_sizes(signal, self.anchor_genes_, self.anchor_logs_)
+        sizes[sizes == 0] = 1  # Such a sample is all zeros.
+        signal *= (1 / sizes[:, None]).astype(signal.dtype)
+
+    def _choose_pseudo_count(self, per_million: np.ndarray, values: np.ndarray) -> float:
+        """The level below which differences are noise, in parts per million."""
+        if self.values_ != "intensities":
+            return max(_LEAST_EXPRESSION, _READS_ADDED * resolution(per_million))
+        # Negative intensities are pure noise, and so show how large the noise is.
+        negative = values[values < 0]
+        noise = -negative.mean(dtype=np.float64) if negative.size else 0.0
+        return max(_LEAST_EXPRESSION, float(noise) / self.mean_total_ * MILLION)
+
+    def _choose_genes(self, signal: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+        if not self.drop_unexpressed:
+            return np.ones(signal.shape[1], dtype=bool)
+        if self.values_ in ("counts", "abundances"):
+            return signal.max(axis=0) >= _LEAST_EXPRESSION
+        return ~gaps.all(axis=0)
+
+    def _kept_logs(self, signal: np.ndarray) -> np.ndarray:
+        """Logs of the kept genes, written over `signal` if all are kept."""
+        logs = signal if self.support_.all() else signal.compress(self.support_, axis=1)
+        if self.values_ != "log":
+            logs += self.pseudo_count_
+            np.log2(logs, out=logs)
+        return logs
+
+    def _learn_fillings(self, logs: np.ndarray, gaps: np.ndarray) -> None:
+        """Learn from the measured values. Gaps become NaN in `logs`."""
+        if self._n_gaps:
+            is_measured = ~gaps[:, self.support_]
+            logs[~is_measured] = np.nan
+            n_measured = is_measured.sum(axis=0)
+            sums = logs.sum(axis=0, dtype=np.float64, where=is_measured)
+        else:
+            n_measured = np.full(logs.shape[1], len(logs))
+            sums = logs.sum(axis=0, dtype=np.float64)
+        self.undetected_level_ = float(np.nanmean(np.fmin.reduce(logs, axis=1)))
+        means = np.full(len(sums), self.undetected_level_)
+        self.gene_means_ = np.divide(sums, n_measured, out=means, where=n_measured > 0)
+
+    def _fill(self, logs: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+        shares = _gap_shares(gaps)
+        for row in np.flatnonzero(shares):
+            missing = gaps[row, self.support_]
+            is_gappy = shares[row] > self.gap_limit_
+            logs[row, missing] = self.undetected_level_ if is_gappy else self.gene_means_[missing]
+        return logs
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "gene_means_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def _gap_shares(gaps: np.ndarray) -> np.ndarray:
+    # Counting row by row is ten times as fast as along an axis.
+    return np.array([np.count_nonzero(row) for row in gaps]) / gaps.shape[1]
