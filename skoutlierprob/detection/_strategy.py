@@ -177,9 +177,13 @@ def no_verdicts(geometry: Geometry, labels: np.ndarray) -> np.ndarray:
 
 
 def warn_of_unlogged(values: np.ndarray) -> None:
-    if values.shape[1] >= _FEWEST_GENES_TO_WARN and (scale := guess_scale(values)) != "log":
+    if values.shape[1] >= _FEWEST_GENES_TO_WARN and (scale := guess_scale(values)) not in (
+        "log",
+        None,
+    ):
         cause, remedy = {
             "counts": ("raw counts", "Transform them with Voom first, or take a log."),
+            "abundances": ("unlogged abundances", "Transform them with LogExpression first."),
             "intensities": ("unlogged intensities", "Take a log first (for counts, use Voom)."),
         }[scale]
         warnings.warn(

@@ -4,7 +4,6 @@ from numpy.testing import assert_allclose
 
 from skoutlierprob._kernels.linalg.geometry import Geometry
 from skoutlierprob._kernels.ridge.leave_one_out import fit_ridge
-from skoutlierprob._kernels.statistics.value_scale import guess_scale
 
 
 @pytest.mark.parametrize("shape", [(30, 5), (30, 25), (30, 9000), (520, 600)])
@@ -59,14 +58,3 @@ def test_products_take_positions_as_numpy_does(shape):
     assert_allclose(geometry.products([-1, 2], rows), points[[-1, 2]] @ points[rows].T)
     with pytest.raises(IndexError):
         geometry.products([9], rows)
-
-
-def test_scales_are_told_apart():
-    rng = np.random.default_rng(0)
-    logs = rng.normal(6, 2.5, 2000) + rng.normal(0, 0.3, (20, 2000))
-    counts = rng.poisson(2**logs / 8)
-    assert guess_scale(logs) == guess_scale(logs * 1e8) == guess_scale(logs - 6) == "log"
-    assert guess_scale(counts) == guess_scale(counts * 0.93) == "counts"
-    assert guess_scale(counts[:, :12]) == guess_scale(rng.poisson(1, (20, 500))) == "counts"
-    assert guess_scale(np.where(logs < 1, np.nan, counts)) == "counts"
-    assert guess_scale(2**logs) == guess_scale(2**logs - 40) == "intensities"

@@ -13,6 +13,8 @@ ValueScale = Literal["counts", "abundances", "intensities", "log"]
 
 # log2 of the largest intensities of mass spectrometers, and the last cycle of a qPCR.
 LARGEST_LOG = 40
+# Counts and microarrays stay below this. Larger logs come from proteins, and have a shorter tail.
+_LARGEST_LOG_OF_RNA = 22
 # So many evenly spaced samples show the shape of the values, at a small share of one fit's cost.
 _SAMPLES_INSPECTED = 16
 # Fewer genes show no shape, so small values are then taken as they are.
@@ -26,9 +28,10 @@ _EXTREME_TAIL = 50
 # Libraries with a read or two a gene also have a short tail, but a lower mean than this.
 _LOWEST_MEAN_LOG = 2
 # Among highly expressed genes, the standard deviation grows as the mean to a power: 0 for logs,
-# 0.5 for Poisson noise and 1 for biological variation. Between these limits it decides nothing.
+# 0.5 for Poisson noise and 1 for biological variation. Public data gave -1.8 to 0.4 for log2, and
+# 0.4 to 1.5 unlogged. A higher power comes from a floor, where values do not vary at all.
 _POWER_OF_LOGS = 0.4
-_POWER_OF_UNLOGGED = 0.6
+_POWERS_OF_UNLOGGED = (0.6, 1.6)
 # Sequencing gives some genes a handful of reads; detectors of light or ions never report so little.
 _LOWEST_INTENSITY = 100
 # TPM add up to a million, FPKM seldom to twice that, and libraries to several million reads.
@@ -108,12 +111,13 @@ def _is_logged(samples: np.ndarray) -> bool | None:
     mean = seen[seen > 0].mean()
     if top > _EXTREME_TAIL * mean:
         return False
+    short_tail = _SHORT_TAIL if top <= _LARGEST_LOG_OF_RNA else _SHORT_TAIL / 2
+    if top <= LARGEST_LOG and mean > _LOWEST_MEAN_LOG and top <= short_tail * mean:
+        return True
     power = _power_of_spread(samples)
-    if power > _POWER_OF_UNLOGGED:
+    if _POWERS_OF_UNLOGGED[0] < power < _POWERS_OF_UNLOGGED[1]:
         return False
-    if top > LARGEST_LOG:
-        return None
-    if power < _POWER_OF_LOGS or (mean > _LOWEST_MEAN_LOG and top <= _SHORT_TAIL * mean):
+    if top <= LARGEST_LOG and power < _POWER_OF_LOGS:
         return True
     return None
 
@@ -181,8 +185,7 @@ def _power_of_spread(samples: np.ndarray) -> float:
     high = np.argsort(means)[-max(fewest, len(means) // 100) :]
     high_mean = np.median(means[high])
     lower = (means > high_mean / 8) & (means < high_mean / 2)
-    # A few genes below a narrow bulk are the silent ones of a log scale, which hardly vary.
-    if lower.sum() < max(fewest, (means >= high_mean / 2).sum()):
+    if lower.sum() < fewest:
         return np.nan
     with np.errstate(divide="ignore", invalid="ignore"):
         growth = np.log(np.median(spreads[high]) / np.median(spreads[lower]))
