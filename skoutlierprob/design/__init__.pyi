@@ -1,2 +1,10 @@
+from ._annotations import rows_of as rows_of
+from ._annotations import typed_annotations as typed_annotations
+from ._associations import class_associations as class_associations
+from ._contradictions import find_contradictions as find_contradictions
 from ._names import batch_column as batch_column
 from ._names import donor_column as donor_column
+from ._suspect_groups import SuspectGroup as SuspectGroup
+from ._suspect_groups import group_suspects as group_suspects
+from ._variance import sample_map as sample_map
+from ._variance import variance_explained as variance_explained

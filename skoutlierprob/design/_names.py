@@ -26,7 +26,8 @@ _BATCH_WORDS = (
 # Technical too, but no sets of samples.
 _QUALITY_WORDS = {
     *("rin", "dv", "pmi", "protocol", "library", "depth", "reads", "layout", "preservation"),
-    *("storage", "extraction", "ffpe"),
+    *("storage", "extraction", "ffpe", "prep", "processing", "processed", "scan", "hyb"),
+    *("hybridization", "hybridisation", "seq", "sequencing", "technology", "technical"),
 }
 # These make a name clinical: tumor_site, birth_date, date_of_diagnosis, study_arm.
 _CLINICAL_WORDS = {
@@ -105,6 +106,11 @@ def names_donors(name: object) -> bool:
     """Whether a column is named like an identifier of donors."""
     words = _words(name)
     return bool(words & _DONOR_WORDS) and words <= _DONOR_WORDS | _IDENTIFIER_WORDS
+
+
+def names_sets(name: object) -> bool:
+    """Whether a column is named for sets of samples, so that its numbers are only their names."""
+    return is_technical(name) and bool(_words(name) & (set(_BATCH_WORDS) - {"date"}))
 
 
 def is_technical(name: object) -> bool:
