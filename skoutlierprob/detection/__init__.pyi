@@ -3,6 +3,8 @@ from ._bootstrap import STRATEGIES as STRATEGIES
 from ._bootstrap import BootstrapOutlierProbability as BootstrapOutlierProbability
 from ._bootstrap import as_bootstrap as as_bootstrap
 from ._bootstrap import as_strategy as as_strategy
+from ._guard import NewSampleGuard as NewSampleGuard
+from ._guard import SmallCohortWarning as SmallCohortWarning
 from ._label_conflict import LabelConflict as LabelConflict
 from ._pca_grid import PCAGrid as PCAGrid
 from ._removal import OutlierRemover as OutlierRemover
