@@ -1,5 +1,6 @@
 """Checks of users' matrices, labels and masks, with errors that name the sample and the gene."""
 
+import traceback
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,21 +11,33 @@ from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
+from ._containers import are_names, as_frame, as_text, is_anndata, is_polars_frame, polars_names
+
 
 def sample_names(X: Any) -> pd.Index:
-    """The index of a DataFrame, or row positions."""
+    """The names that `X` gives its samples, or row positions."""
     if isinstance(X, pd.DataFrame | pd.Series):
         return X.index
+    if is_anndata(X):
+        return X.obs_names
+    if is_polars_frame(X):
+        return polars_names(X)[0]
     return pd.RangeIndex(X.shape[0] if hasattr(X, "shape") else len(np.asarray(X)))
 
 
 def gene_names(X: Any) -> pd.Index:
-    """The columns of a DataFrame, or column positions."""
-    return pd.Index(X.columns) if hasattr(X, "columns") else pd.RangeIndex(np.asarray(X).shape[1])
+    """The names that `X` gives its genes, or column positions."""
+    if is_anndata(X):
+        return X.var_names
+    if is_polars_frame(X):
+        return polars_names(X)[1]
+    if hasattr(X, "columns"):
+        return pd.Index(X.columns)
+    return pd.RangeIndex(X.shape[1] if hasattr(X, "shape") else np.asarray(X).shape[1])
 
 
 def take_rows(data: Any, rows: np.ndarray) -> Any:
-    """Rows by position. Frames stay frames, with their names."""
+    """Rows by position, in the same kind of container and with their names."""
     if isinstance(data, pd.DataFrame | pd.Series):
         return data.take(rows)
     return data[rows] if hasattr(data, "shape") else np.asarray(data)[rows]
@@ -36,6 +49,7 @@ def quoted(name: Any) -> str:
 
 
 def describe_cell(X: Any, row: int, column: int) -> str:
+    """The sample and the gene of one value, for a message."""
     return f"sample {quoted(sample_names(X)[row])}, gene {quoted(gene_names(X)[column])}"
 
 
@@ -58,13 +72,13 @@ def check_expression(
 
     The estimator, if there is one, records its genes (`reset`) or checks them against the fit.
     """
+    X = as_frame(X)
     dtypes = [np.float64, np.float32] if keep_float32 else [np.float64]
     # check_array inspects a frame column by column, and even a ready array for longer than a
     # small fit takes.
     values = _frame_values(X) if isinstance(X, pd.DataFrame) else X
-    if not (
-        type(values) is np.ndarray and values.dtype in dtypes and values.ndim == 2 and values.size
-    ):
+    is_ready = type(values) is np.ndarray and values.dtype in dtypes and values.ndim == 2
+    if not (is_ready and values.size):
         values = check_array(
             values, dtype=dtypes, ensure_all_finite=False, estimator=estimator, input_name="X"
         )
@@ -76,23 +90,31 @@ def check_expression(
 
 
 def check_finite(values: np.ndarray, X: Any) -> None:
+    """Refuse NaN and infinity in `values`, by the names that `X` has for the first such cell."""
+    # Finite row sums prove finite values, and BLAS forms them faster than any other pass.
     with np.errstate(all="ignore"):
-        suspect = not np.isfinite(values @ np.ones(values.shape[1], values.dtype)).all()
-    if suspect and len(cells := np.argwhere(~np.isfinite(values))):
+        row_sums = values @ np.ones(values.shape[1], values.dtype)
+    if np.isfinite(row_sums).all():
+        return
+    cells = np.argwhere(~np.isfinite(values))
+    if len(cells):
         row, column = cells[0]
         kind = "NaN" if np.isnan(values[row, column]) else "infinity"
         raise ValueError(
             f"X contains {kind} at {describe_cell(X, row, column)} ({len(cells)} non-finite "
-            "in all). Drop or impute such values first; a log of zero gives infinity."
+            "in all). LogExpression fills gaps, and takes logs without turning zero into infinity."
         )
 
 
 def is_view(values: np.ndarray, X: Any) -> bool:
-    """Whether checked `values` would change with `X`, as they do unless they were converted."""
+    """Whether checked `values` may change with `X`, as they do unless they were converted."""
+    if is_anndata(X) or is_polars_frame(X):
+        return True  # Finding out would convert X again.
     return np.may_share_memory(values, X.iloc[:, 0] if isinstance(X, pd.DataFrame) else X)
 
 
 def check_unique_genes(genes: pd.Index) -> None:
+    """Refuse a name that several genes share."""
     if not genes.is_unique:
         raise ValueError(
             f"X has several genes named {quoted(genes[genes.duplicated()][0])}. Results list "
@@ -101,48 +123,73 @@ def check_unique_genes(genes: pd.Index) -> None:
 
 
 def _check_genes(estimator: BaseEstimator, X: Any, reset: bool) -> None:
+    """Record the genes or compare them with the fit. Integer names are recorded as text."""
     if isinstance(X, pd.DataFrame):
         check_unique_genes(X.columns)
-    # validate_data walks the names in Python, which costs more than a fit.
-    if isinstance(X, pd.DataFrame) and X.columns.inferred_type == "string":
-        names = np.asarray(X.columns, dtype=object)
-        if reset:
-            estimator.feature_names_in_, estimator.n_features_in_ = names.copy(), len(names)
-            return
-        if np.array_equal(names, getattr(estimator, "feature_names_in_", ())):
-            return
+        fitted = () if reset else getattr(estimator, "feature_names_in_", ())
+        if are_names(X.columns) or _are_sorted_names(X.columns, fitted):
+            names = np.array(as_text(X.columns), dtype=object)
+            # validate_data walks the names in Python, which costs more than a fit.
+            if reset:
+                estimator.feature_names_in_ = names
+                estimator.n_features_in_ = len(names)
+                return
+            if np.array_equal(names, fitted):
+                return
+            X = pd.DataFrame(np.empty((1, len(names))), columns=names)
     validate_data(estimator, X, reset=reset, skip_check_array=True)
+
+
+def _are_sorted_names(columns: pd.Index, fitted: Any) -> bool:
+    """Whether columns 0, 1, 2, … are the fitted names, which stood in another order."""
+    return len(fitted) == len(columns) and as_text(columns).isin(fitted).all()
 
 
 def _frame_values(X: pd.DataFrame) -> np.ndarray:
     values = X.to_numpy()
     if values.dtype != object:
         return values
-    for name, column in X.items():
-        if not pd.api.types.is_numeric_dtype(column.infer_objects()):
-            raise ValueError(
-                f"Column {quoted(name)} of X is not numeric. X holds expression values only, "
-                "samples in rows and genes in columns."
-            )
+    is_numeric = X.infer_objects().dtypes.map(pd.api.types.is_numeric_dtype)
+    if not is_numeric.all():
+        raise ValueError(
+            f"Column {quoted(is_numeric.idxmin())} of X is not numeric. X holds expression values "
+            "only, samples in rows and genes in columns."
+        )
     return X.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
 def check_aligned(values: Any, X: Any, name: str) -> None:
     """Refuse a per-sample argument of the wrong length, or a Series in another order than `X`."""
     names = sample_names(X)
-    if len(given := sample_names(values)) != len(names):
+    given = sample_names(values)
+    if len(given) != len(names):
         raise ValueError(
             f"{name} has {len(given)} entries, but X has {len(names)} samples: inconsistent "
             "numbers of samples. X must have samples in rows and genes in columns."
         )
-    # Integer indexes are often mere leftovers of shuffling, so only text counts as a name.
-    by_name = names.inferred_type == given.inferred_type == "string"
-    if by_name and not given.equals(names) and given.isin(names).any():
-        row = int(np.flatnonzero(given != names)[0])
+    if given.equals(names) or not (are_names(names) and are_names(given)):
+        return
+    differs = as_text(given) != as_text(names)
+    share_a_name = as_text(given).isin(as_text(names)).any()
+    if differs.any() and share_a_name and not (name == "y" and _in_a_permutation()):
+        row = differs.argmax()
         raise ValueError(
             f"{name} and X list their samples differently: row {row} is {quoted(given[row])} in "
-            f"{name} and {quoted(names[row])} in X. Reorder with {name}.loc[X.index]."
+            f"{name} and {quoted(names[row])} in X. Reorder with {name}.loc[X.index], or pass "
+            f"{name}.to_numpy() if its index means nothing."
         )
+
+
+def _in_a_permutation() -> bool:
+    """Whether scikit-learn's permutation test has shuffled y, index and all, on purpose.
+
+    Such a y looks exactly like one in the wrong order, so only the callers can tell. The test
+    scores the true labels by a direct call, and those are checked as usual.
+    """
+    callers = [frame.f_code.co_name for frame, _ in traceback.walk_stack(None)]
+    if "_permutation_test_score" not in callers:
+        return False
+    return callers[callers.index("_permutation_test_score") + 1] != "permutation_test_score"
 
 
 def check_per_sample(values: Any, X: Any, name: str) -> np.ndarray:
@@ -155,6 +202,8 @@ def check_per_sample(values: Any, X: Any, name: str) -> np.ndarray:
     check_aligned(values, X, name)
     # NumPy turns a NaN in a list of strings into the text "nan".
     missing = np.ravel(pd.isna(np.array(values, dtype=object) if type(values) is list else flat))
+    if isinstance(values, np.ma.MaskedArray):
+        missing |= np.ma.getmaskarray(values).ravel()
     if missing.any():
         raise ValueError(
             f"{name} is missing (NaN) for sample {quoted(sample_names(X)[missing.argmax()])} "
@@ -199,5 +248,6 @@ def check_count(value: Any, name: str, minimum: int = 1) -> int:
 
 
 def check_share(value: Any, name: str) -> None:
+    """Refuse a parameter that is not a share."""
     if not (isinstance(value, Real) and 0 < float(value) < 1):
         raise ValueError(f"{name} must lie strictly between 0 and 1, not {value!r}.")

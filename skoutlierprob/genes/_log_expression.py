@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._containers import KeepsSampleNamesMixin
 from .._errors import OptionError
 from .._kernels.statistics.size_factors import MILLION, average_profile, resolution, trimmed_sizes
 from .._kernels.statistics.value_scale import (
@@ -47,7 +48,7 @@ _STATE = {
 }
 
 
-class LogExpression(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Turn counts, abundances, intensities or logs into complete, normalised logs.
 
     Unlogged values become ``log2(value / size + pseudo_count_)``, where a sample's size puts it

@@ -11,6 +11,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted
 
+from .._containers import KeepsSampleNamesMixin
 from .._kernels.limma.class_moments import class_moments
 from .._kernels.limma.empirical_bayes import contrast_t, fit_prior, overall_f, posterior_variances
 from .._validation import (
@@ -25,7 +26,7 @@ from .._validation import (
 from ._design import encode_design
 
 
-class ModeratedTSelector(SelectorMixin, BaseEstimator):
+class ModeratedTSelector(KeepsSampleNamesMixin, SelectorMixin, BaseEstimator):
     """Select the genes that differ most between classes, by moderated t or F.
 
     Each gene's variance is shrunk towards a prior that is estimated from all genes [1]_, so that

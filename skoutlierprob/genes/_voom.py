@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._containers import KeepsSampleNamesMixin
 from .._kernels.limma.tmm import reference_sample, tmm_factors
 from .._kernels.limma.voom import library_sizes, log_cpm, voom_weights
 from .._kernels.statistics.value_scale import looks_logged
@@ -18,7 +19,7 @@ from ._design import encode_design
 _LARGEST_WEIGHT = 1e20  # Only rounding errors vary less.
 
 
-class Voom(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Drop unexpressed genes, and turn RNA-seq counts into log2 counts per million.
 
     The values are ``log2((count + 0.5) / (library size + 1) * 1e6)``, those of limma's ``voom``
