@@ -9,11 +9,13 @@ from . import plotting as plotting
 from . import report as report
 from .detection import Bagplot as Bagplot
 from .detection import BootstrapOutlierProbability as BootstrapOutlierProbability
+from .detection import CombinedDetector as CombinedDetector
 from .detection import LabelConflict as LabelConflict
 from .detection import OutlierRemover as OutlierRemover
 from .detection import OutlierRemovingClassifier as OutlierRemovingClassifier
 from .detection import PCAGrid as PCAGrid
 from .detection import ResidualDistance as ResidualDistance
+from .detection import find_replicates as find_replicates
 from .evaluation import BootstrapSplit as BootstrapSplit
 from .evaluation import RepeatedHoldout as RepeatedHoldout
 from .evaluation import StrategyComparison as StrategyComparison

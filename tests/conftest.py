@@ -39,4 +39,4 @@ def real_data(data_folder):
 def real_workers(monkeypatch):
     """Makes even a small job use the workers that it asks for."""
     monkeypatch.setattr("skoutlierprob._parallel._SECONDS_WORTH_PROCESSES", 0)
-    monkeypatch.setattr("skoutlierprob.detection._resampling._GIL_SECONDS_A_CLASS", 1e-9)
+    monkeypatch.setattr("skoutlierprob.detection._workers._GIL_SECONDS_A_CLASS", 1e-9)

@@ -54,7 +54,7 @@ def test_a_comparison_beyond_any_memory_is_refused_with_its_size():
 def test_the_stated_size_is_near_the_memory_used(monkeypatch, detector, shape):
     stated = []
     monkeypatch.setattr(
-        "skoutlierprob.detection._strategy.check_memory", lambda size, *_: stated.append(size)
+        "skoutlierprob.detection._cohort.check_memory", lambda size, *_: stated.append(size)
     )
     X, y = cohort(*shape)
     found = BootstrapOutlierProbability(detector, n_bootstrap=1, n_jobs=1, random_state=0)

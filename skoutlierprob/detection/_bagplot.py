@@ -6,7 +6,8 @@ import numpy as np
 
 from .._kernels.depth.bagplot import Bag, fit_bag
 from .._kernels.linalg.geometry import Geometry, projection_bytes
-from ._strategy import StandaloneStrategy, drawn_classes, no_verdicts
+from ._standalone import StandaloneStrategy
+from ._strategy import drawn_classes, no_verdicts
 
 
 class Bagplot(StandaloneStrategy):
@@ -44,6 +45,9 @@ class Bagplot(StandaloneStrategy):
     array([ 1,  1,  1,  1,  1,  1,  1,  1,  1, -1])
     """
 
+    title = "Bagplot"
+    meaning = "lies far from its class on the map of the two main patterns in the data"
+    method = "a bagplot of each class on the first two principal components"
     releases_gil = True
 
     def __init__(self, factor: float = 2) -> None:

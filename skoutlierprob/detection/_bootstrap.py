@@ -1,15 +1,14 @@
 """Outlier probabilities from a detector's verdicts on bootstrap resamples."""
 
 from functools import partial
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, OutlierMixin, clone, is_outlier_detector
+from sklearn.base import BaseEstimator, OutlierMixin, clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from .._kernels.linalg.geometry import Geometry
 from .._kernels.statistics.binomial import exceedance_pvalue, lower_bound
 from .._validation import (
     check_count,
@@ -20,37 +19,33 @@ from .._validation import (
     quoted,
     sample_names,
 )
-from ._bagplot import Bagplot
-from ._explanation import find_sample, gene_deviations
-from ._label_conflict import LabelConflict, rival_classes
-from ._new_samples import calibrated_cutoffs, guest_probabilities
-from ._pca_grid import PCAGrid
-from ._resampling import judge_resamples, judging_bytes
-from ._residual import ResidualDistance
-from ._strategy import DetectorStrategy, check_cohort, warn_of_unjudged, warn_of_unlogged
-from ._wrapped import WrappedDetector
-
-STRATEGIES: dict[str, type[DetectorStrategy]] = {
-    "bagplot": Bagplot,
-    "pca_grid": PCAGrid,
-    "residual": ResidualDistance,
-    "label_conflict": LabelConflict,
-}
+from ._cautions import check_enough_resamples, warn_of_held_back, warn_of_unjudged, warn_of_unlogged
+from ._cohort import check_cohort
+from ._explanation import explain_sample, find_sample
+from ._lookup import as_strategy
+from ._new_samples import new_sample_probabilities
+from ._protocol import LABEL_CONFLICT, UNLIKE_CLASS, Judgement
+from ._replicates import replicate_table
 
 
 class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
     """Give each sample the probability that a detector calls it an outlier.
 
-    Each resample draws as many samples as there are, with replacement and ignoring classes.
-    The detector then judges samples within their classes. A sample is flagged when its share of
-    detections is above `threshold` by an exact one-sided binomial test.
+    Each resample draws as many samples as there are, with replacement and ignoring classes; with
+    `groups`, it draws whole groups. The detector then judges samples within their classes. A
+    sample that is detected in d of the m resamples that judge it has the outlier probability
+    d / m, and is flagged when the exact binomial test finds
+
+        P(Binomial(m, threshold) >= d) < alpha.
+
+    This is Algorithm 1 of Kircher et al. [1]_.
 
     Parameters
     ----------
-    detector : str or estimator, default="bagplot"
-        "bagplot", "pca_grid", "residual" or "label_conflict"; an instance of one of these
-        strategies; or any scikit-learn outlier detector, which is then fitted to the distinct
-        drawn rows of each class.
+    detector : str or estimator, default="combined"
+        "combined"; its halves "residual" and "label_conflict"; the paper's "bagplot" and
+        "pca_grid"; an instance of one of these; or any scikit-learn outlier detector, which is
+        then fitted to the distinct drawn rows of each class.
     n_bootstrap : int, default=100
         Number of resamples.
     threshold : float, default=0.5
@@ -61,11 +56,13 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
     random_state : int, RandomState or None, default=None
         Seeds the resamples, and a detector that has no seed of its own.
     n_jobs : int, default=None
-        Number of joblib workers, which never changes the result. With None, a built-in detector
-        shares a large cohort's resamples among the threads that BLAS is allowed. A job that is too
-        small to gain from workers runs without them.
+        Number of joblib workers for a detector that is fitted to each resample, which never
+        changes the result. With None, the paper's detectors share a large cohort's resamples among
+        the threads that BLAS is allowed. A job too small to gain from workers runs without them.
     verbose : bool, default=False
-        Whether to show a progress bar.
+        Whether such a detector shows a progress bar.
+    copy : bool, default=True
+        Whether to keep a copy of `X`, rather than `X` itself, for `explain` and for new samples.
 
     Attributes
     ----------
@@ -83,17 +80,21 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
         True where the p-value is below `alpha`.
     outlier_scores_ : ndarray of shape (n_samples,)
         Mean outlyingness. Larger is worse, and 1 is the detector's cut-off.
+    outlier_kind_ : ndarray of shape (n_samples,)
+        "unlike_class" or "label_conflict" for a flagged sample, and None for the others.
     conflicting_class_ : ndarray of shape (n_samples,) or None
-        With `LabelConflict`, the other class that each sample fits best, and None for an
-        unflagged sample that fits its own class best.
+        The other class that a sample resembles, or None if it resembles none. The attribute is
+        None for a detector that does not compare classes.
+    replicates_ : DataFrame
+        The pairs of samples that `find_replicates` sees.
     resample_counts_ : ndarray of shape (n_bootstrap, n_samples)
         How often each resample drew each sample.
     judged_, detections_ : ndarray of shape (n_bootstrap, n_samples)
         Whether each resample judged, and whether it detected, each sample.
-    detector_ : DetectorStrategy
-        The strategy that was run.
+    detector_ : BaseDetector
+        The detector that was run.
     cohort_ : Cohort
-        The fitted samples' `geometry` (with a copy of `X`), numbered `labels` and `classes`.
+        The fitted samples' `values` and `geometry`, numbered `labels` and `groups`, and `classes`.
     sample_names_, gene_names_ : pandas.Index
         Names from a DataFrame, or positions.
     n_features_in_ : int
@@ -105,22 +106,30 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
     --------
     OutlierRemover : Drops the flagged samples from a Pipeline's training set.
 
+    References
+    ----------
+    .. [1] M. Kircher, J. Säurich, M. Selle and K. Jung. Assessing Outlier Probabilities in
+       Transcriptomics Data When Evaluating a Classifier. Genes 14(2), 387, 2023.
+
     Examples
     --------
     >>> import numpy as np
     >>> from skoutlierprob import BootstrapOutlierProbability
     >>> X = np.random.default_rng(0).normal(size=(40, 200))
     >>> X[7] += 2
-    >>> found = BootstrapOutlierProbability("pca_grid", random_state=0).fit(X)
-    >>> found.summary()[["outlier_probability", "outlier"]].head(1)
-            outlier_probability  outlier
+    >>> found = BootstrapOutlierProbability(random_state=0).fit(X)
+    >>> found.summary()[["outlier_probability", "outlier", "kind"]].head(1)
+            outlier_probability  outlier          kind
     sample
-    7                       1.0     True
+    7                       1.0     True  unlike_class
     """
+
+    # With metadata routing, the study's design is taken without being asked for, as splitters do.
+    __metadata_request__fit: ClassVar = {"groups": True, "batch": True}
 
     def __init__(
         self,
-        detector: Any = "bagplot",
+        detector: Any = "combined",
         *,
         n_bootstrap: int = 100,
         threshold: float = 0.5,
@@ -128,6 +137,7 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
         random_state: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,
+        copy: bool = True,
     ) -> None:
         self.detector = detector
         self.n_bootstrap = n_bootstrap
@@ -136,8 +146,9 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
+        self.copy = copy
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, groups: Any = None, batch: Any = None) -> Self:
         """Estimate each sample's outlier probability.
 
         Parameters
@@ -146,69 +157,105 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
             Expression values on a log scale.
         y : array-like of shape (n_samples,), default=None
             Classes. Without them, all samples are one class.
+        groups : array-like of shape (n_samples,), default=None
+            Donors or replicates. Samples of one group are drawn together.
+        batch : array-like of shape (n_samples,), default=None
+            Batches. The offset of each batch of three or more samples is removed before judging.
 
         Returns
         -------
         self
+            The fitted estimator.
         """
+        # Until the end, a fit that fails leaves neither its own results nor an earlier fit's.
+        vars(self).pop("outlier_mask_", None)
         check_count(self.n_bootstrap, "n_bootstrap")
         check_share(self.threshold, "threshold")
         check_share(self.alpha, "alpha")
-        self.detector_ = as_strategy(self.detector)
-        memory = partial(judging_bytes, self.detector_, self.n_bootstrap, self.n_jobs)
-        self.cohort_ = check_cohort(self, self.detector_, X, y, memory)
-        self.sample_names_, self.gene_names_ = sample_names(X), gene_names(X)
-
-        n = len(self.cohort_.labels)
-        draws = check_random_state(self.random_state).randint(n, size=(self.n_bootstrap, n))
-        self.resample_counts_ = np.array([np.bincount(drawn, minlength=n) for drawn in draws])
-        by_class = self._judge(self.detector_, self.cohort_.geometry)
-        scores = self.detector_.verdicts(by_class, self.cohort_.labels, self.resample_counts_)
-        self.judged_, self.detections_ = ~np.isnan(scores), scores > 1
-
-        trials = self.n_occurrences_ = self.judged_.sum(axis=0)
-        hits = self.n_detections_ = self.detections_.sum(axis=0)
-        with np.errstate(invalid="ignore"):
-            self.outlier_probability_ = hits / trials
-            self.outlier_scores_ = np.nansum(scores, axis=0) / trials
-        self.confidence_interval_ = np.column_stack(
-            [lower_bound(hits, trials, self.alpha), np.where(trials > 0, 1.0, np.nan)]
+        detector = as_strategy(self.detector)
+        memory = partial(detector.judging_bytes, self.n_bootstrap, self.n_jobs)
+        cohort, pairs = check_cohort(
+            self, detector, X, y, groups, batch, judging_bytes=memory, copy=self.copy
         )
-        self.pvalues_ = exceedance_pvalue(hits, trials, self.threshold)
-        self.outlier_mask_ = self.mask_at(self.threshold)
-        self.conflicting_class_ = None
-        _, labels, classes = self.cohort_
-        if self.detector_.uses_other_classes and classes is not None:
-            self.conflicting_class_ = rival_classes(
-                by_class, self.judged_, self.outlier_mask_, labels, classes
-            )
-        warn_of_unjudged(self.cohort_, trials > 0)
+        self.detector_ = detector
+        self.cohort_ = cohort
+        self.sample_names_ = sample_names(X)
+        self.gene_names_ = gene_names(X)
+        given_labels = None if y is None else cohort.labels
+        self.replicates_ = replicate_table(pairs, self.sample_names_, given_labels)
+
+        self.resample_counts_ = _draw_resamples(cohort.groups, self.n_bootstrap, self.random_state)
+        judgement = detector.judge(cohort, self.resample_counts_, self.n_jobs, self.verbose)
+        self._count_detections(judgement.scores)
+        flagged = self._flags(self.threshold)
+        self._name_kinds(judgement, flagged)
+        self.outlier_mask_ = flagged
+        warn_of_unjudged(cohort, self.n_occurrences_ > 0, detector.smallest_class)
         return self
 
-    def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
-        """Fit, and return -1 for each flagged sample and +1 for each other."""
-        return np.where(self.fit(X, y).outlier_mask_, -1, 1)
+    def fit_predict(
+        self, X: Any, y: Any = None, groups: Any = None, batch: Any = None
+    ) -> np.ndarray:
+        """Fit, and return the flags as scikit-learn's outlier detectors do.
 
-    def mask_at(self, threshold: float) -> np.ndarray:
-        """The `outlier_mask_` that another `threshold` would give, without resampling again."""
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_genes)
+            Expression values on a log scale.
+        y : array-like of shape (n_samples,), default=None
+            Classes. Without them, all samples are one class.
+        groups : array-like of shape (n_samples,), default=None
+            Donors or replicates. Samples of one group are drawn together.
+        batch : array-like of shape (n_samples,), default=None
+            Batches. The offset of each batch of three or more samples is removed before judging.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            -1 for each flagged sample, and +1 for each other.
+        """
+        return np.where(self.fit(X, y, groups, batch).outlier_mask_, -1, 1)
+
+    def mask_at(self, threshold: float, kind: str | None = None) -> np.ndarray:
+        """Give the flags at another threshold, without resampling again.
+
+        Parameters
+        ----------
+        threshold : float
+            The outlier probability that a sample must significantly exceed.
+        kind : {"unlike_class", "label_conflict"}, default=None
+            Flag only outliers of this kind.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            True for flagged samples. A warning names those that too few resamples judged.
+        """
         check_is_fitted(self)
-        return exceedance_pvalue(self.n_detections_, self.n_occurrences_, threshold) < self.alpha
+        check_share(threshold, "threshold")
+        if kind not in (None, UNLIKE_CLASS, LABEL_CONFLICT):
+            raise ValueError(
+                f"kind must be {UNLIKE_CLASS!r}, {LABEL_CONFLICT!r} or None, not {kind!r}."
+            )
+        flagged = self._flags(threshold)
+        if kind is None:
+            return flagged
+        return flagged & (self._kind_if_flagged == kind)
 
     def summary(self) -> pd.DataFrame:
-        """One row a sample, by name, with the likeliest outliers first.
+        """List the samples by name, with the likeliest outliers first.
 
         Returns
         -------
         DataFrame
             `class` (if fitted with labels), `occurrences`, `detections`, `outlier_probability`,
-            `ci_low`, `ci_high`, `pvalue`, `score` and `outlier`; and for `LabelConflict` the
-            `conflicting_class`.
+            `ci_low`, `ci_high`, `pvalue`, `score`, `outlier` and `kind`; and `conflicting_class`
+            for a detector that compares classes.
         """
         check_is_fitted(self)
-        _, labels, classes = self.cohort_
+        index = self.sample_names_.to_flat_index().rename("sample")
         table = pd.DataFrame(
             {
-                **({} if classes is None else {"class": classes[labels]}),
                 "occurrences": self.n_occurrences_,
                 "detections": self.n_detections_,
                 "outlier_probability": self.outlier_probability_,
@@ -217,9 +264,13 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
                 "pvalue": self.pvalues_,
                 "score": self.outlier_scores_,
                 "outlier": self.outlier_mask_,
+                # As objects, so that None stays None.
+                "kind": pd.Series(self.outlier_kind_, index, dtype=object),
             },
-            index=self.sample_names_.to_flat_index().rename("sample"),
+            index=index,
         )
+        if self.cohort_.classes is not None:
+            table.insert(0, "class", self.cohort_.classes[self.cohort_.labels])
         if self.conflicting_class_ is not None:
             table["conflicting_class"] = self.conflicting_class_
         return table.sort_values(["outlier_probability", "score"], ascending=False)
@@ -227,17 +278,15 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
     def predict_outlier_probability(self, X_new: Any, y: Any = None) -> np.ndarray:
         """Score unseen samples against the fitted cohort, each on its own.
 
-        The fitted resamples are run again, which takes about as long as `fit`. Cut-offs are set
-        from the cohort's out-of-bag scores, so that a clean new sample passes `threshold` no more
-        often than the cohort's own samples are flagged.
+        The evidence is that of `NewSampleGuard`, whatever the detector. A clean new sample passes
+        `threshold` about as seldom as the cohort's own samples are flagged.
 
         Parameters
         ----------
         X_new : array-like of shape (n_new, n_genes)
             Samples on the cohort's scale, such as from the cohort's fitted `Voom`.
         y : array-like of shape (n_new,), default=None
-            Their classes. Without them, a sample is an outlier when it fits no class. No label
-            can then be in conflict, so `ResidualDistance` stands in for `LabelConflict`.
+            Their classes. Without them, a sample is an outlier when it fits no class.
 
         Returns
         -------
@@ -245,31 +294,22 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
             The share of resamples that detect each sample; NaN if its class cannot be judged.
         """
         check_is_fitted(self)
-        strategy, (geometry, labels, _) = self.detector_, self.cohort_
-        if not strategy.scores_any_sample:
-            raise ValueError(
-                f"Only the built-in detectors can score new samples, not {self.detector!r}."
-            )
-        guests = check_expression(self, X_new, reset=False)
-        warn_of_unlogged(guests)
-        guest_labels = None if y is None else self._known_labels(y, X_new)
-        stands_in = y is None and strategy.uses_other_classes
-        strategy = ResidualDistance() if stands_in else strategy
-
-        by_class = self._judge(strategy, geometry.with_guests(guests))
-        own = by_class[:, np.arange(len(labels)), labels]
-        left_out = np.where(self.resample_counts_ == 0, own, np.nan)
-        flagged = self.outlier_mask_
-        if stands_in:
-            hits, trials = (left_out > 1).sum(axis=0), np.isfinite(left_out).sum(axis=0)
-            flagged = exceedance_pvalue(hits, trials, self.threshold) < self.alpha
-        cutoffs = calibrated_cutoffs(
-            left_out, labels, flagged, self.threshold, strategy.judges_left_out
+        new_values = check_expression(self, X_new, reset=False)
+        warn_of_unlogged(new_values)
+        new_labels = None if y is None else self._known_labels(y, X_new)
+        cohort = self.cohort_
+        return new_sample_probabilities(
+            cohort.values,
+            cohort.labels,
+            cohort.groups,
+            self.outlier_mask_,
+            self.resample_counts_,
+            new_values,
+            new_labels,
         )
-        return guest_probabilities(by_class[:, len(labels) :], cutoffs, guest_labels)
 
     def explain(self, sample: Any, n_genes: int = 20) -> pd.DataFrame:
-        """The genes that set a sample apart from the unflagged samples of its class.
+        """List the genes that set a sample apart from the unflagged samples of its class.
 
         Parameters
         ----------
@@ -286,53 +326,91 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
             class, genes that move towards that class lead, with its `conflicting_median`.
         """
         check_is_fitted(self)
-        geometry, labels, classes = self.cohort_
+        check_count(n_genes, "n_genes")
         row = find_sample(self.sample_names_, sample)
-        trusted = ~self.outlier_mask_ & (np.arange(len(labels)) != row)
-        peers = geometry.values[trusted & (labels == labels[row])]
-        if len(peers) < 2:
-            raise ValueError(f"The class of {quoted(sample)} has too few samples to compare with.")
         rival = None if self.conflicting_class_ is None else self.conflicting_class_[row]
-        rivals = None
-        if rival is not None and classes is not None:
-            theirs = classes[labels] == rival
-            rivals = geometry.values[theirs & trusted if (theirs & trusted).any() else theirs]
-        return gene_deviations(
-            geometry.values[row], peers, rivals, self.gene_names_, check_count(n_genes, "n_genes")
-        )
+        table = explain_sample(self.cohort_, self.outlier_mask_, row, rival, self.gene_names_)
+        if table is None:
+            raise ValueError(f"The class of {quoted(sample)} has too few samples to compare with.")
+        return table.head(n_genes)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "outlier_mask_")
+
+    def _count_detections(self, scores: np.ndarray) -> None:
+        self.judged_ = ~np.isnan(scores)
+        self.detections_ = scores > 1
+        trials = self.judged_.sum(axis=0)
+        hits = self.detections_.sum(axis=0)
+        check_enough_resamples(trials, self.threshold, self.alpha)
+        self.n_occurrences_ = trials
+        self.n_detections_ = hits
+        with np.errstate(invalid="ignore"):
+            self.outlier_probability_ = hits / trials
+            self.outlier_scores_ = np.nansum(scores, axis=0) / trials
+        upper_bounds = np.where(trials > 0, 1.0, np.nan)
+        lower_bounds = lower_bound(hits, trials, self.alpha)
+        self.confidence_interval_ = np.column_stack([lower_bounds, upper_bounds])
+        self.pvalues_ = exceedance_pvalue(hits, trials, self.threshold)
+
+    def _flags(self, threshold: float) -> np.ndarray:
+        hits = self.n_detections_
+        trials = self.n_occurrences_
+        flagged = exceedance_pvalue(hits, trials, threshold) < self.alpha
+        held_back = ~flagged & (hits == trials) & (trials > 0)
+        warn_of_held_back(self.sample_names_[held_back], threshold, self.alpha)
+        return flagged
+
+    def _name_kinds(self, judgement: Judgement, flagged: np.ndarray) -> None:
+        self._kind_if_flagged = np.where(judgement.in_conflict, LABEL_CONFLICT, UNLIKE_CLASS)
+        self.outlier_kind_ = self._kind_if_flagged.astype(object)
+        self.outlier_kind_[~flagged] = None
+        self.conflicting_class_ = None
+        classes = self.cohort_.classes
+        if judgement.rivals is not None and classes is not None:
+            resembles = np.where(flagged, judgement.in_conflict, judgement.prefers_rival)
+            self.conflicting_class_ = np.array(classes.tolist(), dtype=object)[judgement.rivals]
+            self.conflicting_class_[~resembles] = None
 
     def _known_labels(self, y: Any, X: Any) -> np.ndarray:
-        if self.cohort_.classes is None:
+        classes = self.cohort_.classes
+        if classes is None:
             raise ValueError("The cohort was fitted without labels, so y has no meaning here.")
-        given, classes = check_per_sample(y, X, "y"), self.cohort_.classes
+        given = check_per_sample(y, X, "y")
         positions = pd.Index(classes).get_indexer(given)
-        for unknown in given[positions < 0]:
-            raise ValueError(f"Class {quoted(unknown)} is not one of {classes.tolist()}.")
+        unknown = given[positions < 0]
+        if len(unknown):
+            raise ValueError(f"Class {quoted(unknown[0])} is not one of {classes.tolist()}.")
         return positions
 
-    def _judge(self, strategy: DetectorStrategy, geometry: Geometry) -> np.ndarray:
-        labels, resamples = self.cohort_.labels, self.resample_counts_
-        return judge_resamples(strategy, geometry, labels, resamples, self.n_jobs, self.verbose)
 
-
-def as_strategy(detector: Any) -> DetectorStrategy:
-    """A fresh strategy from a name, a strategy or a scikit-learn outlier detector."""
-    if isinstance(detector, str) and detector in STRATEGIES:
-        return STRATEGIES[detector]()
-    if isinstance(detector, DetectorStrategy):
-        return clone(detector)
-    if isinstance(detector, BaseEstimator) and is_outlier_detector(detector):
-        return WrappedDetector(clone(detector))
-    raise ValueError(
-        f"detector must be one of {', '.join(map(repr, STRATEGIES))}, a detector strategy or a "
-        f"scikit-learn outlier detector, not {detector!r}."
-    )
+def _draw_resamples(groups: np.ndarray, n_resamples: int, random_state: Any) -> np.ndarray:
+    """Resamples × samples: how often each sample's group was drawn."""
+    n_groups = groups.max() + 1
+    draws = check_random_state(random_state).randint(n_groups, size=(n_resamples, n_groups))
+    counts = np.array([np.bincount(drawn, minlength=n_groups) for drawn in draws])
+    return np.ascontiguousarray(counts[:, groups])
 
 
 def as_bootstrap(detector: Any, random_state: Any) -> BootstrapOutlierProbability:
-    """An unfitted bootstrap around `detector`, which takes `random_state` if it has no seed."""
-    if not isinstance(detector, BootstrapOutlierProbability):
-        detector = BootstrapOutlierProbability("bagplot" if detector is None else detector)
+    """Make an unfitted bootstrap from whatever the removers take as a detector.
+
+    Parameters
+    ----------
+    detector : BootstrapOutlierProbability, str, estimator or None
+        The bootstrap, or the detector to put in a default one. None is the default detector.
+    random_state : int, RandomState or None
+        Seeds a bootstrap that has no seed of its own.
+
+    Returns
+    -------
+    BootstrapOutlierProbability
+        A new object; `detector` is left as it is.
+    """
+    if detector is None:
+        detector = BootstrapOutlierProbability()
+    elif not isinstance(detector, BootstrapOutlierProbability):
+        detector = BootstrapOutlierProbability(detector)
     bootstrap = clone(detector)
     if bootstrap.random_state is None:
         bootstrap.random_state = random_state

@@ -48,6 +48,9 @@ class LabelConflict(DetectorStrategy):
 
     judges_left_out = True
     uses_other_classes = True
+    title = "Label conflict"
+    meaning = "clearly resembles another class, and so may be mislabelled or mixed"
+    method = "each sample's lean towards other classes"
     releases_gil = True
 
     def __init__(self, likelihood_ratio: float = 10) -> None:
@@ -80,21 +83,3 @@ class LabelConflict(DetectorStrategy):
             if found is not None:
                 scores[:, list(members)] = found
         return scores
-
-
-def rival_classes(
-    by_class: np.ndarray,
-    judged: np.ndarray,
-    flagged: np.ndarray,
-    labels: np.ndarray,
-    classes: np.ndarray,
-) -> np.ndarray:
-    """The other class that each sample fits best; None if it is unflagged and prefers its own."""
-    counted = judged[..., None] & ~np.isnan(by_class)
-    with np.errstate(invalid="ignore"):
-        means = np.where(counted, by_class, 0).sum(axis=0) / counted.sum(axis=0)
-    rows = np.arange(len(labels))
-    own, means[rows, labels] = means[rows, labels], np.inf
-    best = np.where(np.isnan(means), np.inf, means).argmin(axis=1)
-    in_conflict = flagged | (means[rows, best] < own)
-    return np.array([*classes.tolist(), None], dtype=object)[np.where(in_conflict, best, -1)]

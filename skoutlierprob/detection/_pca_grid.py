@@ -5,7 +5,8 @@ import numpy as np
 from .._kernels.linalg.geometry import Geometry
 from .._kernels.robust_pca.distance_map import DistanceMap, distance_map
 from .._validation import check_count
-from ._strategy import StandaloneStrategy, drawn_classes, no_verdicts, undrawn
+from ._standalone import StandaloneStrategy
+from ._strategy import drawn_classes, no_verdicts, undrawn
 
 
 class PCAGrid(StandaloneStrategy):
@@ -46,6 +47,11 @@ class PCAGrid(StandaloneStrategy):
     7
     """
 
+    title = "PCA-Grid"
+    meaning = "does not follow the main patterns of its own class"
+    method = (
+        "score and orthogonal distances from each class's robust principal components (PCA-Grid)"
+    )
     releases_gil = True
 
     def __init__(self, n_components: int = 2) -> None:
@@ -69,10 +75,10 @@ class PCAGrid(StandaloneStrategy):
     def distance_maps(
         self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
     ) -> dict[int, DistanceMap]:
-        """For each class that one resample judges, the distances of its samples and the guests."""
+        """For each class that one resample judges, the distances of its samples."""
         maps = {}
         for label, rows in drawn_classes(labels, counts):
-            others = undrawn(geometry, labels, counts, label)
+            others = undrawn(labels, counts, label)
             if distances := distance_map(geometry, rows, counts[rows], others, self.n_components):
                 maps[label] = distances
         return maps

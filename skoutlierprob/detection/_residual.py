@@ -39,6 +39,9 @@ class ResidualDistance(DetectorStrategy):
     """
 
     judges_left_out = True
+    title = "Residual distance"
+    meaning = "is unlike the rest of its class"
+    method = "each sample's distance from its class"
     releases_gil = True
 
     def __init__(self, z_cutoff: float = 2.75) -> None:
@@ -57,7 +60,7 @@ class ResidualDistance(DetectorStrategy):
     ) -> np.ndarray:
         scores = no_verdicts(geometry, labels)
         for label, drawn in drawn_classes(labels, counts):
-            others = undrawn(geometry, labels, counts, label)
+            others = undrawn(labels, counts, label)
             found = residual_outlyingness(geometry, drawn, others, self.z_cutoff)
             if found is not None:
                 scores[np.append(drawn, others), label] = found

@@ -1,33 +1,21 @@
-"""The protocol between the bootstrap and a detector strategy."""
+"""The base class of detectors that are fitted anew to each resample."""
 
-import warnings
-from abc import ABCMeta, abstractmethod
-from collections.abc import Callable, Iterator
-from typing import Any, ClassVar, NamedTuple, Self
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
-from sklearn.base import BaseEstimator, OutlierMixin
 
-from .._kernels.linalg.geometry import Geometry, geometry_bytes
-from .._kernels.statistics.value_scale import guess_scale
-from .._memory import check_memory
-from .._validation import check_expression, check_finite, encode_labels, is_view, quoted
+from .._kernels.linalg.geometry import Geometry
+from ._protocol import LABEL_CONFLICT, UNLIKE_CLASS, BaseDetector, Cohort, Judgement
+from ._workers import judge_resamples, workers_bytes
 
-SMALLEST_CLASS = 5
-_FEWEST_DRAWN = 4
-_FEWEST_GENES_TO_WARN = 20  # Fewer columns may as well be scores or other measurements.
+_FEWEST_DRAWN = 4  # A bag and a robust plane need more than three distinct points.
+_DRAWN_SHARE = 0.66  # A resample draws 1 - 1/e of the samples; the rest is a margin.
 
 
-class UnjudgedClassWarning(UserWarning):
-    """A class is too small or too uniform for its samples to be judged."""
-
-
-class UnloggedValuesWarning(UserWarning):
-    """A detector was given what look like raw counts or unlogged intensities."""
-
-
-class DetectorStrategy(BaseEstimator, metaclass=ABCMeta):
-    """Base class of the detectors that `BootstrapOutlierProbability` runs on each resample.
+class DetectorStrategy(BaseDetector):
+    """Base class of detectors that `BootstrapOutlierProbability` fits to each resample.
 
     A subclass implements `class_outlyingness`. The bootstrap only draws and counts.
 
@@ -35,9 +23,6 @@ class DetectorStrategy(BaseEstimator, metaclass=ABCMeta):
     ----------
     judges_left_out : bool
         Whether a resample judges the samples it left out, rather than those it drew.
-    scores_any_sample : bool
-        Whether `class_outlyingness` also covers the samples that are not judged, and guests.
-        New samples can be scored only then.
     uses_other_classes : bool
         Whether a sample is flagged for resembling another class. Such samples must not be
         removed from a test set, since that raises accuracy by construction.
@@ -46,167 +31,143 @@ class DetectorStrategy(BaseEstimator, metaclass=ABCMeta):
     """
 
     judges_left_out: ClassVar[bool] = False
-    scores_any_sample: ClassVar[bool] = True
     uses_other_classes: ClassVar[bool] = False
     releases_gil: ClassVar[bool] = False
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The kinds of outlier that this detector finds."""
+        return (LABEL_CONFLICT,) if self.uses_other_classes else (UNLIKE_CLASS,)
 
     @abstractmethod
     def class_outlyingness(
         self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
     ) -> np.ndarray:
-        """Score every sample as if it were a member of each class, in one resample.
+        """Score samples as members of each class, in one resample.
 
         Parameters
         ----------
         geometry : Geometry
-            The cohort's samples, followed by any guests.
-        labels : ndarray of shape (n_cohort,)
+            The cohort's samples.
+        labels : ndarray of shape (n_samples,)
             Classes, numbered from 0.
-        counts : ndarray of shape (n_cohort,)
+        counts : ndarray of shape (n_samples,)
             How often each sample was drawn.
 
         Returns
         -------
-        ndarray of shape (n_cohort + n_guests, n_classes)
-            Above 1 is a detection. NaN where there is no verdict.
+        ndarray of shape (n_samples, n_classes)
+            Above 1 is a detection, and NaN is no verdict. Only a sample's own class needs one.
         """
 
     def outlyingness(
         self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
     ) -> np.ndarray:
-        """Each sample's outlyingness in its own class; NaN if this resample does not judge it."""
-        return self.verdicts(self.class_outlyingness(geometry, labels, counts), labels, counts)
-
-    def verdicts(self, by_class: np.ndarray, labels: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        """Pick the judged samples' own classes from the scores of one or many resamples."""
-        own = by_class[..., np.arange(len(labels)), labels]
-        return np.where((counts == 0) == self.judges_left_out, own, np.nan)
-
-    def check_parameters(self, n_classes: int) -> None:
-        """Raise a ValueError if the parameters are invalid, or do not suit this many classes."""
-
-    def working_bytes(self, n_drawn: np.ndarray, n_genes: int) -> float:
-        """The memory that one resample takes, with so many distinct samples of each class.
-
-        A job that would not fit is refused before it starts. The built-in strategies' factors
-        are fitted to measured peaks.
-        """
-        return 0
-
-
-class StandaloneStrategy(OutlierMixin, DetectorStrategy):
-    """A strategy that also works without the bootstrap, on the cohort as it is."""
-
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Judge each sample once, within its class.
+        """Score each sample in its own class, in one resample.
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_genes)
-            Expression values on a log scale.
-        y : array-like of shape (n_samples,), default=None
-            Classes. Without them, all samples are one class.
+        geometry : Geometry
+            The cohort's samples.
+        labels : ndarray of shape (n_samples,)
+            Classes, numbered from 0.
+        counts : ndarray of shape (n_samples,)
+            How often each sample was drawn.
 
         Returns
         -------
-        self
+        ndarray of shape (n_samples,)
+            NaN for a sample that this resample does not judge.
         """
-        cohort = check_cohort(self, self, X, y, self.working_bytes)
-        counts = np.ones_like(cohort.labels)
-        self.outlier_scores_ = self.outlyingness(cohort.geometry, cohort.labels, counts)
-        self.outlier_mask_ = self.outlier_scores_ > 1
-        warn_of_unjudged(cohort, ~np.isnan(self.outlier_scores_))
-        return self
+        by_class = self.class_outlyingness(geometry, labels, counts)
+        return self._own_scores(by_class, labels, counts)
 
-    def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
-        """Fit, and return -1 for each outlier and +1 for each other sample."""
-        return np.where(self.fit(X, y).outlier_mask_, -1, 1)
+    def working_bytes(self, n_drawn: np.ndarray, n_genes: int) -> float:
+        """Estimate the memory that one resample takes, so that a job too large is refused.
+
+        The built-in strategies' factors are fitted to measured peaks.
+
+        Parameters
+        ----------
+        n_drawn : ndarray of shape (n_classes,)
+            Number of distinct drawn samples in each class.
+        n_genes : int
+            Number of genes.
+
+        Returns
+        -------
+        float
+            Bytes.
+        """
+        return 0
+
+    def judge(
+        self, cohort: Cohort, resamples: np.ndarray, n_jobs: int | None, verbose: bool
+    ) -> Judgement:
+        labels = cohort.labels
+        bytes_each = self._bytes_each(np.bincount(labels), cohort.geometry.n_genes)
+        by_class = judge_resamples(
+            self.class_outlyingness,
+            cohort,
+            resamples,
+            releases_gil=self.releases_gil,
+            bytes_each=bytes_each,
+            n_jobs=n_jobs,
+            verbose=verbose,
+        )
+        scores = self._own_scores(by_class, labels, resamples)
+        in_conflict = np.full(len(labels), self.uses_other_classes)
+        if not self.uses_other_classes:
+            return Judgement(scores, in_conflict)
+        rivals, prefers_rival = _best_rivals(by_class, ~np.isnan(scores), labels)
+        return Judgement(scores, in_conflict, rivals, prefers_rival)
+
+    def judging_bytes(
+        self, n_resamples: int, n_jobs: int | None, class_sizes: np.ndarray, n_genes: int
+    ) -> float:
+        bytes_each = self._bytes_each(class_sizes, n_genes)
+        tables = float(n_resamples) * class_sizes.sum() * (16 * len(class_sizes) + 32)
+        return workers_bytes(self.releases_gil, bytes_each, n_jobs) + tables
+
+    def _bytes_each(self, class_sizes: np.ndarray, n_genes: int) -> float:
+        return self.working_bytes(np.ceil(_DRAWN_SHARE * class_sizes).astype(int), n_genes)
+
+    def _own_scores(
+        self, by_class: np.ndarray, labels: np.ndarray, counts: np.ndarray
+    ) -> np.ndarray:
+        """Pick the judged samples' own classes from the scores of one or many resamples."""
+        own = by_class[..., np.arange(len(labels)), labels]
+        is_judged = (counts == 0) if self.judges_left_out else (counts > 0)
+        return np.where(is_judged, own, np.nan)
 
 
-class Cohort(NamedTuple):
-    """Checked samples. `classes` is None when no labels were given."""
-
-    geometry: Geometry
-    labels: np.ndarray
-    classes: np.ndarray | None
-
-
-def check_cohort(
-    estimator: BaseEstimator,
-    strategy: DetectorStrategy,
-    X: Any,
-    y: Any,
-    judging_bytes: Callable[[np.ndarray, int], float],
-) -> Cohort:
-    """`judging_bytes` gives the memory that judging will take, from class sizes and genes."""
-    values = check_expression(estimator, X, finite=False, keep_float32=True)
-    classes, labels = (None, np.zeros(len(values), int)) if y is None else encode_labels(y, X)
-    strategy.check_parameters(labels.max() + 1)
-    (n, n_genes), needs_copy = values.shape, is_view(values, X)
-    kept, building = geometry_bytes(n, n_genes)
-    check_memory(
-        needs_copy * values.nbytes
-        + kept
-        + max(building, judging_bytes(np.bincount(labels), n_genes)),
-        f"{estimator!r} on {n:,} samples × {n_genes:,} genes",
-        "Check that samples are in rows. Fewer samples at a time, a lower n_jobs or n_bootstrap, "
-        "and float32 values all need less.",
-    )
-    check_finite(values, X)
-    warn_of_unlogged(values)
-    return Cohort(Geometry(values.copy("K") if needs_copy else values, labels), labels, classes)
+def _best_rivals(
+    by_class: np.ndarray, judged: np.ndarray, labels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The other class that each sample fits best, and whether it fits better than its own."""
+    counted = judged[..., None] & ~np.isnan(by_class)
+    with np.errstate(invalid="ignore"):
+        means = np.where(counted, by_class, 0).sum(axis=0) / counted.sum(axis=0)
+    rows = np.arange(len(labels))
+    own = means[rows, labels]
+    means[rows, labels] = np.inf
+    means[np.isnan(means)] = np.inf
+    return means.argmin(axis=1), means.min(axis=1) < own
 
 
 def drawn_classes(labels: np.ndarray, counts: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     """Each class that is large enough to judge in this resample, with its distinct drawn rows."""
     for label, size in enumerate(np.bincount(labels)):
         rows = np.flatnonzero((labels == label) & (counts > 0))
-        if size >= SMALLEST_CLASS and len(rows) >= _FEWEST_DRAWN:
+        if size >= DetectorStrategy.smallest_class and len(rows) >= _FEWEST_DRAWN:
             yield label, rows
 
 
-def undrawn(geometry: Geometry, labels: np.ndarray, counts: np.ndarray, label: int) -> np.ndarray:
-    """The samples of a class that a resample left out, followed by the guests."""
-    guests = np.arange(len(labels), len(geometry.squared_norms))
-    return np.append(np.flatnonzero((labels == label) & (counts == 0)), guests)
+def undrawn(labels: np.ndarray, counts: np.ndarray, label: int) -> np.ndarray:
+    """The samples of a class that a resample left out."""
+    return np.flatnonzero((labels == label) & (counts == 0))
 
 
 def no_verdicts(geometry: Geometry, labels: np.ndarray) -> np.ndarray:
     """The table that `class_outlyingness` fills in."""
-    return np.full((len(geometry.squared_norms), labels.max() + 1), np.nan)
-
-
-def warn_of_unlogged(values: np.ndarray) -> None:
-    if values.shape[1] >= _FEWEST_GENES_TO_WARN and (scale := guess_scale(values)) not in (
-        "log",
-        None,
-    ):
-        cause, remedy = {
-            "counts": ("raw counts", "Transform them with Voom first, or take a log."),
-            "abundances": ("unlogged abundances", "Transform them with LogExpression first."),
-            "intensities": ("unlogged intensities", "Take a log first (for counts, use Voom)."),
-        }[scale]
-        warnings.warn(
-            f"X looks like {cause}, so a few highly expressed genes will decide which samples "
-            f"are outliers. {remedy}",
-            UnloggedValuesWarning,
-            stacklevel=4,
-        )
-
-
-def warn_of_unjudged(cohort: Cohort, judged: np.ndarray) -> None:
-    for label in np.unique(cohort.labels[~judged]):
-        members = cohort.labels == label
-        name = "the data" if cohort.classes is None else f"class {quoted(cohort.classes[label])}"
-        cause = (
-            f"a class needs at least {SMALLEST_CLASS} samples"
-            if members.sum() < SMALLEST_CLASS
-            else "too many of its samples are identical, too few resamples could judge them, or "
-            "no other class is large enough to compare with"
-        )
-        warnings.warn(
-            f"{(members & ~judged).sum()} of the {members.sum()} samples of {name} were never "
-            f"judged and are not flagged: {cause}.",
-            UnjudgedClassWarning,
-            stacklevel=3,
-        )
+    return np.full((len(labels), labels.max() + 1), np.nan)

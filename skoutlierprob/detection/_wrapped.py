@@ -14,8 +14,6 @@ from ._strategy import DetectorStrategy, drawn_classes, no_verdicts
 class WrappedDetector(DetectorStrategy):
     """Fits a scikit-learn detector to the distinct drawn rows of each class."""
 
-    scores_any_sample = False
-
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
 
