@@ -1,8 +1,5 @@
 """Classifiers for few samples and many genes."""
 
-from ._diagonal import CompoundCovariate, DiagonalLDA
-from ._forest import SmallSampleForest
-from ._presets import make_preset
-from ._svm import PlattSVM
+import lazy_loader
 
-__all__ = ["CompoundCovariate", "DiagonalLDA", "PlattSVM", "SmallSampleForest", "make_preset"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

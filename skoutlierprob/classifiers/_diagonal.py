@@ -1,42 +1,57 @@
 """Linear classifiers that treat genes as independent."""
 
-from typing import Any, Self
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit
 from sklearn.utils import Tags
 
 from .._kernels.limma.class_moments import class_moments
-from ._base import ProbabilityClassifier
+from ._base import Training
+from ._linear import Discriminant, LinearClassifier, check_replicated, check_variances
+from ._stored_arrays import StoredArrays, damaged
+
+# The least variance within classes, as a share of the gene's whole variance. It keeps a gene that
+# differs only between classes decisive but finite, and is far below that of any measured gene.
+_LEAST_VARIANCE_SHARE = 1e-9
 
 
 def _class_means_and_precisions(
     values: np.ndarray, labels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Classes × genes of means, and one over each gene's pooled within-class variance."""
-    if len(labels) == labels.max() + 1:
-        raise ValueError("Every class has one sample, so there is no variance within classes.")
-    means, _, _, variances, _ = class_moments(values, labels)
-    # A gene that differs only between classes is decisive but finite; a constant one is ignored.
-    variances = np.maximum(variances, 1e-9 * values.var(axis=0))
-    return means, 1 / np.where(np.ptp(values, axis=0) > 0, variances, np.inf)
+    check_replicated(labels)
+    moments = class_moments(values, labels)
+    check_variances(moments.variances)
+    variances = np.maximum(moments.variances, _LEAST_VARIANCE_SHARE * values.var(axis=0))
+    variances[np.ptp(values, axis=0) == 0] = np.inf  # A constant gene is ignored.
+    return moments.means, 1 / variances
 
 
-class DiagonalLDA(ProbabilityClassifier):
+class DiagonalLDA(Discriminant):
     """Linear discriminant analysis with a diagonal covariance matrix that all classes share.
+
+    With class means m_c, pooled variances v and priors p_c, the log posterior of class c is
+    ``log(p_c) - sum((x - m_c)**2 / v) / 2``, up to a term that all classes share. Correlated genes
+    push the probabilities towards 0 and 1.
 
     Parameters
     ----------
     priors : array-like of shape (n_classes,), default=None
         Class probabilities. By default, the classes' shares of the training samples.
+    class_weight : "balanced", dict or None, default=None
+        Multiplies each class's prior. With "balanced" and no `priors`, all classes are equally
+        likely beforehand.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
         Class labels.
     coef_ : ndarray of shape (n_classes, n_features_in_)
+        Each gene's weight in each class's log posterior.
     intercept_ : ndarray of shape (n_classes,)
-        Each class's log posterior, up to a term that all classes share.
+        The constant in each class's log posterior.
     n_features_in_ : int
         Number of genes seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
@@ -49,39 +64,26 @@ class DiagonalLDA(ProbabilityClassifier):
     ['a', 'b']
     """
 
-    def __init__(self, priors: Any = None) -> None:
-        self.priors = priors
-
-    def fit(self, X: Any, y: Any) -> Self:
-        """Estimate the class means and the pooled variances from samples × genes and classes."""
-        values, labels = self._check_training(X, y)
-        priors = np.bincount(labels) if self.priors is None else np.asarray(self.priors, float)
-        if priors.shape != self.classes_.shape or not (priors > 0).all():
-            raise ValueError(f"priors must be {len(self.classes_)} positive numbers, one a class.")
-        means, precisions = _class_means_and_precisions(values, labels)
-        centre = means.mean(axis=0)
-        self.coef_ = (means - centre) * precisions
-        self.intercept_ = np.log(priors) - (self.coef_ * (means + centre)).sum(axis=1) / 2
-        return self
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Log posteriors up to a constant; for two classes, the log-odds of the second."""
-        scores = self._class_scores(X)
-        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Posterior probabilities, which correlated genes push towards 0 and 1."""
-        return softmax(self._class_scores(X), axis=1)
-
-    def _class_scores(self, X: Any) -> np.ndarray:
-        return self._check_new(X) @ self.coef_.T + self.intercept_
+    def _fit_path(self, training: Training, counts: Sequence[int]) -> Iterator[None]:
+        log_priors = self._log_priors(training)
+        means, precisions = _class_means_and_precisions(training.values, training.labels)
+        coef = (means - means.mean(axis=0)) * precisions
+        for count in counts:
+            self._set_rule(coef[:, :count], means[:, :count], log_priors)
+            yield
 
 
-class CompoundCovariate(ProbabilityClassifier):
+class CompoundCovariate(LinearClassifier):
     """The compound covariate predictor for two classes (Radmacher, McShane and Simon 2002).
 
     A sample's genes are summed with their t statistics as weights, and the sample goes to the
     class whose mean sum is nearer. Probabilities take that sum as normal within each class.
+
+    Parameters
+    ----------
+    class_weight : "balanced", dict or None, default=None
+        The method weighs both classes equally, whatever their sizes, so None and "balanced" are
+        the same. A dict multiplies the odds by the ratio of its weights.
 
     Attributes
     ----------
@@ -90,7 +92,7 @@ class CompoundCovariate(ProbabilityClassifier):
     coef_ : ndarray of shape (1, n_features_in_)
         Each gene's t statistic, second class minus first.
     intercept_ : ndarray of shape (1,)
-        Minus the midpoint between the classes' mean sums.
+        Minus the midpoint between the classes' mean sums, moved by `class_weight`.
     log_odds_slope_ : float
         Turns a decision value into log-odds.
     n_features_in_ : int
@@ -105,28 +107,65 @@ class CompoundCovariate(ProbabilityClassifier):
     ['a', 'b']
     """
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Estimate the weights and the midpoint from samples × genes and two classes."""
-        values, labels = self._check_training(X, y)
+    def __init__(self, *, class_weight: Any = None) -> None:
+        self.class_weight = class_weight
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Give the compound covariate, less the point at which both classes are equally likely.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_genes)
+            Samples.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Positive values favour the second class.
+        """
+        values = self._check_new(X)
+        return self._decisions(values)
+
+    def _fit_path(self, training: Training, counts: Sequence[int]) -> Iterator[None]:
         if len(self.classes_) > 2:
             raise ValueError(
                 f"Only binary classification is supported, but y has {len(self.classes_)} "
                 "classes. Use DiagonalLDA, or wrap this in OneVsOneClassifier."
             )
-        means, precisions = _class_means_and_precisions(values, labels)
-        t = (means[1] - means[0]) * np.sqrt(precisions / (1 / np.bincount(labels)).sum())
-        sums, sum_precision = _class_means_and_precisions((values @ t)[:, None], labels)
-        self.coef_, self.intercept_ = t[None], -sums.mean(axis=0)
-        self.log_odds_slope_ = ((sums[1] - sums[0]) * sum_precision).item()
-        return self
+        prior_log_odds = 0.0
+        if self.class_weight != "balanced":
+            prior_log_odds = np.log(training.weights[1] / training.weights[0])
+        means, precisions = _class_means_and_precisions(training.values, training.labels)
+        t = (means[1] - means[0]) * np.sqrt(precisions / (1 / training.sizes).sum())
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        """The compound covariate, less the midpoint. Positive values favour the second class."""
-        return self._check_new(X) @ self.coef_[0] + self.intercept_[0]
+        for count in counts:
+            sums = np.vecdot(training.values[:, :count], t[:count])
+            mean_sums, precision = _class_means_and_precisions(sums[:, None], training.labels)
+            self.coef_ = t[None, :count]
+            self.intercept_ = -mean_sums.mean(axis=0)
+            self.log_odds_slope_ = ((mean_sums[1] - mean_sums[0]) * precision).item()
+            if self.log_odds_slope_ > 0:
+                self.intercept_ += prior_log_odds / self.log_odds_slope_
+            yield
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Each sample's probability of each class, with equal priors."""
-        return expit(np.outer(self.decision_function(X) * self.log_odds_slope_, [-1, 1]))
+    def _decisions(self, values: np.ndarray) -> np.ndarray:
+        return self._scores(values)[:, 0]
+
+    def _probabilities(self, values: np.ndarray) -> np.ndarray:
+        log_odds = self._decisions(values) * self.log_odds_slope_
+        return expit(np.column_stack([-log_odds, log_odds]))
+
+    def _n_scores(self) -> int:
+        return 1
+
+    def _export(self) -> dict[str, np.ndarray]:
+        return super()._export() | {"log_odds_slope": np.array([self.log_odds_slope_])}
+
+    def _restore(self, stored: StoredArrays) -> None:
+        if len(self.classes_) != 2:
+            raise damaged("a compound covariate has two classes")
+        super()._restore(stored)
+        self.log_odds_slope_ = stored.numbers("log_odds_slope", (1,)).item()
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

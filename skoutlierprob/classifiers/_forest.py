@@ -1,21 +1,26 @@
 """A random forest without the per-tree overhead that dominates at small sample sizes."""
 
+from collections.abc import Iterator, Sequence
+from math import isqrt, log2
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 
-from .._kernels.trees.random_forest import forest_probabilities, grow_forest
+from .._kernels.trees.random_forest import ForestGrower
+from .._kernels.trees.voting import Trees, count_votes, leads_to_leaves
 from .._seeding import as_seed
 from .._validation import check_count, check_per_sample
-from ._base import ProbabilityClassifier
+from ._base import ProbabilityClassifier, Training
+from ._stored_arrays import StoredArrays, damaged
 
 
 class SmallSampleForest(ProbabilityClassifier):
     """Breiman's random forest, fast for up to a few thousand samples.
 
     It is the model of :class:`~sklearn.ensemble.RandomForestClassifier`: fully grown Gini trees
-    on bootstrap resamples, with thresholds halfway between neighbouring values.
+    on bootstrap resamples, each with one vote. A threshold is a round number near the middle of
+    the gap between two samples, so that their values cannot be worked out from the trees.
 
     Parameters
     ----------
@@ -23,6 +28,11 @@ class SmallSampleForest(ProbabilityClassifier):
         Number of trees.
     max_features : {"sqrt", "log2"}, int, float or None, default="sqrt"
         Genes tried at each node: a rule, a number, a share, or None for all.
+    class_weight : "balanced", dict or None, default=None
+        Multiplies each sample's chance to be drawn for a tree. Resamples shrink until a sample of
+        the heaviest class is drawn once on average, since a fully grown tree gives a class no more
+        room for mere copies. With "balanced", a tree gets on average as many samples of each
+        class as the smallest has.
     random_state : int, RandomState or None, default=None
         Seed.
 
@@ -49,10 +59,16 @@ class SmallSampleForest(ProbabilityClassifier):
     """
 
     def __init__(
-        self, n_estimators: int = 500, *, max_features: Any = "sqrt", random_state: Any = None
+        self,
+        n_estimators: int = 500,
+        *,
+        max_features: Any = "sqrt",
+        class_weight: Any = None,
+        random_state: Any = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_features = max_features
+        self.class_weight = class_weight
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -70,43 +86,75 @@ class SmallSampleForest(ProbabilityClassifier):
         Returns
         -------
         self
+            The fitted forest.
         """
-        n_trees = check_count(self.n_estimators, "n_estimators")
-        values, labels = self._check_training(X, y)
-        chances = np.ones(len(labels))
+        training = self._check_training(X, y)
         if sample_weight is not None:
-            chances = check_per_sample(sample_weight, X, "sample_weight").astype(float)
-            if chances.min() < 0 or not 0 < chances.sum() < np.inf:
+            sample_weight = check_per_sample(sample_weight, X, "sample_weight").astype(float)
+            if sample_weight.min() < 0 or not 0 < sample_weight.sum() < np.inf:
                 raise ValueError("sample_weight must be finite, not negative and not all zero.")
-        n_tried, seed = self._n_tried(), as_seed(self.random_state)
-        self.trees_ = grow_forest(
-            values, labels, len(self.classes_), chances, n_trees, n_tried, seed
-        )
+        next(self._fit_path(training, [self.n_features_in_], sample_weight))
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """The mean over trees of the class shares in each sample's leaf."""
-        values = self._check_new(X)
-        return forest_probabilities(self.trees_, values)
+    def _fit_path(
+        self, training: Training, counts: Sequence[int], sample_weight: np.ndarray | None = None
+    ) -> Iterator[None]:
+        chances = training.weights[training.labels] / training.weights.max()
+        n_draws = round(chances.sum())
+        if sample_weight is not None:
+            chances *= sample_weight
+        grower = ForestGrower(
+            training.values,
+            training.labels,
+            chances,
+            n_draws,
+            n_trees=check_count(self.n_estimators, "n_estimators"),
+            seed=as_seed(self.random_state),
+        )
+        for count in counts:
+            # Genes are drawn by their place in the user's matrix, as in a fit to these alone.
+            genes = training.columns[:count].argsort()
+            self.trees_, gains = grower.grow(genes, self._n_tried(count))
+            self.feature_importances_ = gains / (gains.sum() or 1.0)
+            yield
 
-    @property
-    def feature_importances_(self) -> np.ndarray:
-        _, child, gene, _, class_weights = self.trees_
-        purity = np.square(class_weights, dtype=float).sum(axis=1) / class_weights.sum(axis=1)
-        split = np.flatnonzero(child != np.arange(len(child)))
-        gains = purity[child[split]] + purity[child[split] + 1] - purity[split]
-        return np.bincount(gene[split], gains, self.n_features_in_) / (gains.sum() or 1.0)
-
-    def _n_tried(self) -> int:
-        rule, n_genes = self.max_features, self.n_features_in_
+    def _n_tried(self, n_genes: int) -> int:
+        rule = self.max_features
+        if rule is None:
+            return n_genes
+        if rule == "sqrt":
+            return isqrt(n_genes)
+        if rule == "log2":
+            return max(1, int(log2(n_genes)))
         if isinstance(rule, Integral):
-            return check_count(rule, "max_features")
+            return min(check_count(rule, "max_features"), n_genes)
         if isinstance(rule, Real) and 0 < float(rule) <= 1:
-            return max(1, int(rule * n_genes))
-        if rule in ("sqrt", "log2", None):
-            return max(
-                1, int({"sqrt": np.sqrt(n_genes), "log2": np.log2(n_genes), None: n_genes}[rule])
-            )
+            return max(1, int(float(rule) * n_genes))
         raise ValueError(
             f"max_features must be 'sqrt', 'log2', None, a count or a share, not {rule!r}."
         )
+
+    def _probabilities(self, values: np.ndarray) -> np.ndarray:
+        return count_votes(self.trees_, values, len(self.classes_)) / len(self.trees_.roots)
+
+    def _export(self) -> dict[str, np.ndarray]:
+        return {
+            "roots": self.trees_.roots.astype(np.int32),
+            "children": self.trees_.children.astype(np.int32),
+            "genes": self.trees_.genes.astype(np.int32),
+            "thresholds": self.trees_.thresholds.copy(),
+            "importances": self.feature_importances_.copy(),
+        }
+
+    def _restore(self, stored: StoredArrays) -> None:
+        self.feature_importances_ = stored.numbers("importances", (self.n_features_in_,))
+        thresholds = stored.numbers("thresholds", (None,))
+        n_nodes = len(thresholds)
+        self.trees_ = Trees(
+            roots=stored.positions("roots", (None,), n_nodes),
+            children=stored.positions("children", (n_nodes, 2), n_nodes),
+            genes=stored.positions("genes", (n_nodes,), self.n_features_in_),
+            thresholds=thresholds,
+        )
+        if not leads_to_leaves(self.trees_, len(self.classes_)):
+            raise damaged("the nodes of its forest do not form trees")

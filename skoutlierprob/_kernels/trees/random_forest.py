@@ -11,6 +11,7 @@ import numpy as np
 
 from ..compiled import compiled
 from ..lanes.vector_type import WIDTH, each, if_greater, lane_table, load, store
+from . import voting
 
 
 class Trees(NamedTuple):
@@ -313,3 +314,22 @@ def _vote(
                 weight += class_weights[nodes[sample], label]
             for label in range(votes.shape[1]):
                 votes[sample, label] += class_weights[nodes[sample], label] / weight
+
+
+class ForestGrower:
+    def __init__(self, values, labels, chances, n_draws, n_trees, seed):
+        self.values, self.rest = values, (labels, labels.max() + 1, chances, n_trees)
+        self.seed = seed
+
+    def grow(self, genes, n_tried):
+        roots, child, gene, threshold, weights = grow_forest(self.values[:, genes], *self.rest, n_tried, self.seed)
+        k = weights.shape[1]
+        purity = np.square(weights, dtype=float).sum(axis=1) / weights.sum(axis=1)
+        split = np.flatnonzero(child != np.arange(len(child)))
+        gains = purity[child[split]] + purity[child[split] + 1] - purity[split]
+        number = weights.argmax(axis=1)
+        number[split] = k + np.arange(len(split))
+        children = np.vstack([np.arange(k).repeat(2).reshape(k, 2), number[child[split, None] + np.arange(2)]])
+        used = genes[gene[split]]
+        trees = voting.Trees(number[roots], children, np.r_[np.zeros(k, int), used], np.r_[np.zeros(k), threshold[split]])
+        return trees, np.bincount(used, gains, len(genes))

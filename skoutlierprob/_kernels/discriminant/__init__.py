@@ -1,0 +1,1 @@
+"""Linear discriminant analysis for nested sets of genes."""

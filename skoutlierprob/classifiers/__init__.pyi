@@ -1,0 +1,14 @@
+from ._base import Answers as Answers
+from ._base import ProbabilityClassifier as ProbabilityClassifier
+from ._diagonal import CompoundCovariate as CompoundCovariate
+from ._diagonal import DiagonalLDA as DiagonalLDA
+from ._export import export_preset as export_preset
+from ._export import rebuild_preset as rebuild_preset
+from ._forest import SmallSampleForest as SmallSampleForest
+from ._lda import PooledLDA as PooledLDA
+from ._path import predict_answers as predict_answers
+from ._path import predict_path as predict_path
+from ._presets import PRESETS as PRESETS
+from ._presets import make_preset as make_preset
+from ._presets import preset_name as preset_name
+from ._svm import PlattSVM as PlattSVM
