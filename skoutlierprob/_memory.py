@@ -7,6 +7,8 @@ from pathlib import Path, PurePosixPath
 import psutil
 
 _ALWAYS_FITS = 2**26  # Not worth the time that it takes to ask.
+# The folder and the file that hold a limit, by controller: none is named in version 2 of cgroups.
+_LIMIT_FILES = {"": ("", "memory.max"), "memory": ("memory", "memory.limit_in_bytes")}
 
 
 def free_bytes() -> int:
@@ -15,7 +17,11 @@ def free_bytes() -> int:
 
 
 def check_memory(needed: float, job: str, remedy: str) -> None:
-    if needed > _ALWAYS_FITS and needed > (free := free_bytes()):
+    """Raise a MemoryError that names the `job` and the `remedy`, if `needed` bytes are not free."""
+    if needed <= _ALWAYS_FITS:
+        return
+    free = free_bytes()
+    if needed > free:
         raise MemoryError(
             f"{job} would need about {_size(needed)} of memory beside the data, but only "
             f"{_size(free)} is free. {remedy}"
@@ -32,20 +38,25 @@ def _left_under_limits() -> Iterator[int]:
         return
     process = psutil.Process()
     used = process.memory_info()
-    if (limit := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
-        yield limit - used.vms
-    for membership in Path("/proc/self").glob("cgroup"):
+    address_space, _ = process.rlimit(psutil.RLIMIT_AS)
+    if address_space != psutil.RLIM_INFINITY:
+        yield address_space - used.vms
+    membership = Path("/proc/self/cgroup")
+    if membership.is_file():
         for limit in cgroup_limits(membership.read_text(), Path("/sys/fs/cgroup")):
             yield limit - (used.rss - used.shared)
 
 
 def cgroup_limits(membership: str, root: Path) -> Iterator[int]:
     """The memory limits of a process's control groups and of their parents."""
-    files = {"": ("", "memory.max"), "memory": ("memory", "memory.limit_in_bytes")}
-    for _, controller, group in (line.split(":", 2) for line in membership.splitlines()):
-        if controller in files:
-            mount, name = files[controller]
-            inner = PurePosixPath(group.lstrip("/"))
-            for file in (root / mount / folder / name for folder in (inner, *inner.parents)):
-                if file.is_file() and (text := file.read_text().strip()).isdigit():
-                    yield int(text)
+    for line in membership.splitlines():
+        _, controller, group = line.split(":", 2)
+        if controller not in _LIMIT_FILES:
+            continue
+        mount, name = _LIMIT_FILES[controller]
+        inner = PurePosixPath(group.lstrip("/"))
+        for folder in (inner, *inner.parents):
+            file = root / mount / folder / name
+            text = file.read_text().strip() if file.is_file() else ""
+            if text.isdigit():  # A group without a limit says "max".
+                yield int(text)

@@ -1,47 +1,35 @@
 """Running tasks through joblib, with a progress bar and the same numbers for any `n_jobs`."""
 
 import time
-from collections.abc import Callable, Generator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
-from functools import cache
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import ExitStack, closing
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from joblib import cpu_count, effective_n_jobs
-from joblib.parallel import LokyBackend, SequentialBackend, ThreadingBackend, get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
-from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
+
+from ._blas import blas_threads as blas_threads
+from ._blas import one_blas_thread as one_blas_thread
 
 T = TypeVar("T")
 
 # New processes take a few seconds to import their libraries. A shorter job does without them.
 _SECONDS_WORTH_PROCESSES = 3.0
+# Tasks on so many values always outlast that, so none is timed first.
 _SURELY_LONG_VALUES = 10**7
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")  # Looking takes milliseconds.
-
-
-def blas_threads() -> int:
-    """As many as the user, or the joblib or Dask worker that this runs in, has allowed."""
-    return min(min((library["num_threads"] for library in _blas().info()), default=1), cpu_count())
-
-
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """Small matrices are faster on one thread, and rounding then never depends on the machine."""
-    # Under another thread's limit, leaving later than it would bring that limit back for good.
-    is_limited = all(library["num_threads"] == 1 for library in _blas().info())
-    return nullcontext() if is_limited else _blas().limit(limits=1)
+# The very first task may have had to load or compile code, so a second is timed as well.
+_TIMED_TASKS = 2
 
 
 def on_a_cluster() -> bool:
-    """Whether joblib is set to a backend that is not its own, such as Dask."""
-    backend, _ = get_active_backend()
-    return not isinstance(backend, LokyBackend | ThreadingBackend | SequentialBackend)
+    """Whether joblib is set to a cluster, such as Dask's.
+
+    joblib's own backends give one worker when asked for one. A cluster answers with its size.
+    """
+    return effective_n_jobs(1) > 1
 
 
 def local_workers(n_jobs: int | None) -> int:
@@ -79,7 +67,8 @@ def run_tasks(
             bar = tqdm(total=sum(sizes), desc=f"{unit.capitalize()}s", unit=unit)
             cleanup.enter_context(bar)
         finished = _finished(function, shared, list(tasks), n_jobs, gil_seconds)
-        for result, size in zip(cleanup.enter_context(closing(finished)), sizes, strict=True):
+        cleanup.enter_context(closing(finished))  # This stops the workers after Ctrl-C.
+        for result, size in zip(finished, sizes, strict=True):
             results.append(result)
             if verbose:
                 bar.update(size)
@@ -96,23 +85,38 @@ def _finished(
     """The results in order. The first ones may be timed here, to see whether workers would pay."""
     if n_jobs != 1 and not on_a_cluster():
         n_jobs = effective_n_jobs(n_jobs)
-        # The very first task may have had to load or compile code.
-        trials = 0 if gil_seconds is None and _n_values(shared) > _SURELY_LONG_VALUES else 2
-        while trials and tasks and n_jobs > 1:
+        is_surely_long = gil_seconds is None and _n_values(shared) > _SURELY_LONG_VALUES
+        for _ in range(0 if is_surely_long else _TIMED_TASKS):
+            if n_jobs == 1 or not tasks:
+                break
             start = time.perf_counter()
-            yield function(*shared, tasks.pop(0))
+            result = function(*shared, tasks.pop(0))
             seconds = time.perf_counter() - start
-            trials = trials - 1 if seconds < _SECONDS_WORTH_PROCESSES else 0
-            if gil_seconds is not None:
-                n_jobs = max(1, min(n_jobs, cpu_count(), int(seconds / gil_seconds)))
-            elif len(tasks) < 2 or seconds * len(tasks) < _SECONDS_WORTH_PROCESSES:
-                n_jobs = 1
+            yield result
+            n_jobs = min(n_jobs, _workers_that_pay(n_jobs, seconds, len(tasks), gil_seconds))
+            if seconds >= _SECONDS_WORTH_PROCESSES:
+                break
     if n_jobs == 1:  # Dask would take even one job, such as a split's bootstrap, to the cluster.
         yield from (function(*shared, task) for task in tasks)
     else:
         calls = (delayed(_run_task)(function, *shared, task) for task in tasks)
-        backend = None if gil_seconds is None else "threading"
-        yield from Parallel(n_jobs, backend=backend, return_as="generator")(calls)
+        yield from _in_workers(calls, n_jobs, None if gil_seconds is None else "threading")
+
+
+def _workers_that_pay(n_jobs: int, seconds: float, n_tasks: int, gil_seconds: float | None) -> int:
+    """How many workers are worth starting for `n_tasks` more tasks of `seconds` each."""
+    if gil_seconds is not None:
+        return max(1, min(cpu_count(), int(seconds / gil_seconds)))
+    is_long = n_tasks > 1 and seconds * n_tasks >= _SECONDS_WORTH_PROCESSES
+    return n_jobs if is_long else 1
+
+
+def _in_workers(calls: Iterable[Any], n_jobs: int | None, backend: str | None) -> Iterable[Any]:
+    try:
+        parallel = Parallel(n_jobs, backend=backend, return_as="generator")
+    except ValueError:  # The multiprocessing backend gives all results at the end.
+        parallel = Parallel(n_jobs, backend=backend)
+    return parallel(calls)
 
 
 def _n_values(shared: tuple[Any, ...]) -> int:

@@ -11,4 +11,5 @@ def listing(names: Iterable[object], most: int = 8) -> str:
 
 
 def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * int(n != 1)}"
+    """A number with its noun, in the plural unless it is one."""
+    return f"1 {noun}" if n == 1 else f"{n:,} {noun}s"

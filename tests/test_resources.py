@@ -1,4 +1,7 @@
+import operator
 import os
+import subprocess
+import sys
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -151,3 +154,32 @@ def test_overlapping_threads_leave_the_blas_limit_as_it_was(request):
             other.submit(second.__enter__).result()
         other.submit(second.__exit__, None, None, None).result()
         assert blas_counts() == before
+
+
+@pytest.mark.skipif(joblib.cpu_count() < 2 or not blas_counts(), reason="needs BLAS threads")
+def test_the_blas_limit_lasts_until_the_last_of_two_threads_leaves():
+    # In a new process no earlier limit has claimed BLAS for one thread.
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+import numpy
+from skoutlierprob._blas import blas_threads, one_blas_thread
+second = one_blas_thread()
+with ThreadPoolExecutor(1) as other:
+    seen = [blas_threads()]
+    with one_blas_thread():
+        other.submit(second.__enter__).result()
+    seen.append(other.submit(blas_threads).result())
+    other.submit(second.__exit__, None, None, None).result()
+print(*seen, blas_threads())
+"""
+    two = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "2")
+    shown = subprocess.check_output([sys.executable, "-c", script], env={**os.environ, **two})
+    assert shown.split() == [b"2", b"1", b"2"]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_the_multiprocessing_backend_runs_tasks_in_its_workers(real_workers):
+    with joblib.parallel_config("multiprocessing"):
+        options = {"n_jobs": 2, "verbose": False, "unit": "task"}
+        assert run_tasks(pow, (2,), range(6), **options) == [1, 2, 4, 8, 16, 32]
+        assert set(run_tasks(operator.call, (), [os.getpid] * 6, **options)) - {os.getpid()}
