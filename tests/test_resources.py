@@ -138,7 +138,8 @@ def test_a_large_cohort_takes_only_the_threads_that_blas_has(
         )
         found.fit(X, y)
         assert blas_counts() == {allowed}
-        alone = BootstrapOutlierProbability(n_bootstrap=17, n_jobs=1, random_state=0).fit(X, y)
+        alone = BootstrapOutlierProbability(Bagplot(), n_bootstrap=17, n_jobs=1, random_state=0)
+        alone.fit(X, y)
     assert len(seen - {threading.get_ident()}) == expected
     assert_array_equal(found.outlier_scores_, alone.outlier_scores_)
 
