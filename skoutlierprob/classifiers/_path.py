@@ -13,7 +13,13 @@ from ._presets import preset_name
 
 
 def predict_path(
-    classifier: Any, X: Any, y: Any, X_new: Any, ranking: Any, n_genes: Sequence[int]
+    classifier: Any,
+    X: Any,
+    y: Any,
+    X_new: Any,
+    ranking: Any,
+    n_genes: Sequence[int],
+    **fit_params: Any,
 ) -> list[Answers | Exception]:
     """Fit a classifier to nested sets of genes, and predict new samples with each model.
 
@@ -34,6 +40,8 @@ def predict_path(
         Positions of columns, best first.
     n_genes : sequence of int
         The size of each set, in any order. A set is the start of `ranking`, or all of it.
+    **fit_params : dict
+        Passed to the classifier's `fit`, such as `groups` for a search.
 
     Returns
     -------
@@ -55,14 +63,14 @@ def predict_path(
     counts = sorted(set(sizes))
 
     results: dict[int, Answers | Exception] = {}
-    if preset_name(classifier) is not None:
+    if preset_name(classifier) is not None and not fit_params:
         # After a failure, the remaining sets are fitted one by one, and each gets its own error.
         with suppress(Exception):
             results.update(_shared_fits(clone(classifier), known, y, new, ranking, counts))
     for count in counts[len(results) :]:
         genes = np.sort(ranking[:count])
         try:
-            model = clone(classifier).fit(known.take(genes, axis=1), y)
+            model = clone(classifier).fit(known.take(genes, axis=1), y, **fit_params)
             results[count] = predict_answers(model, new.take(genes, axis=1))
         except Exception as error:
             results[count] = error
