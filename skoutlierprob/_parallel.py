@@ -27,9 +27,10 @@ _TIMED_TASKS = 2
 def on_a_cluster() -> bool:
     """Whether joblib is set to a cluster, such as Dask's.
 
-    joblib's own backends give one worker when asked for one. A cluster answers with its size.
+    joblib's own backends offer as many workers as are asked for. A cluster answers with its size.
     """
-    return effective_n_jobs(1) > 1
+    n_workers = effective_n_jobs(None)
+    return n_workers > 1 and effective_n_jobs(n_workers + 1) == n_workers
 
 
 def local_workers(n_jobs: int | None) -> int:
