@@ -1,78 +1,77 @@
-"""The paper's whole evaluation in one call."""
+"""The function that runs the whole evaluation. What it returns is in `_result`."""
 
-import copy
-import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone
 from sklearn.exceptions import FitFailedWarning
-from sklearn.feature_selection import SelectKBest
-from sklearn.model_selection import StratifiedGroupKFold, check_cv
 
+from .._containers import as_frame
 from .._kernels.linalg.geometry import geometry_bytes
 from .._memory import check_memory
 from .._parallel import local_workers
+from .._positive_class import positive_position
 from .._seeding import as_seed, seed_unseeded
-from .._validation import (
-    check_count,
-    check_expression,
-    check_finite,
-    check_mask,
-    check_per_sample,
-    check_unique_genes,
-    encode_labels,
-    quoted,
-    sample_names,
-)
-from ..classifiers import make_preset
+from .._validation import check_count, check_finite, check_mask, check_share, is_view
+from .._warnings import warn_user
 from ..detection import (
     BootstrapOutlierProbability,
     as_bootstrap,
     as_strategy,
-    judging_bytes,
     kept_rows,
+    replicate_groups,
 )
-from ..genes import ModeratedTSelector
-from ._recipe import Data, Recipe, Removal, Split, names_out, run_splits, training_fault
+from . import _arguments
+from ._all_splits import each_warning_once, run_splits
+from ._costs import check_costs
+from ._one_split import Task
+from ._recipe import Data, Recipe, Removal, names_out
+from ._repetitions import find_repetitions
 from ._result import StrategyComparison
-from ._scorer import positive_position
-from ._splitters import RepeatedHoldout
+from ._run import Run
+from ._split_choice import choose_splits
 
 
 def compare_strategies(
     X: Any,
     y: Any,
     *,
-    detector: Any = "bagplot",
+    detector: Any = "combined",
     known_outliers: Any = None,
     preprocessor: Any = None,
     selector: Any = None,
     classifiers: Any = ("svm", "rf", "lda"),
+    class_weight: Any = None,
     n_genes: int | Iterable[int] = range(10, 201, 10),
     strategies: Iterable[str] | None = None,
+    decline_rate: float = 0.05,
     cv: Any = None,
+    n_repeats: int = 100,
     groups: Any = None,
+    batch: Any = None,
     pos_label: Any = None,
+    costs: Any = None,
     random_state: Any = None,
     n_jobs: int | None = None,
     verbose: bool = False,
 ) -> StrategyComparison:
     """Measure classifiers with and without outliers, on the same splits.
 
-    ========  ==============================================  =========================
+    ========  ==============================================  ===========================
     Strategy  Training samples                                Test samples
-    ========  ==============================================  =========================
+    ========  ==============================================  ===========================
     A         all                                             all
     B         without known outliers                          without known outliers
     C         without outliers detected in the whole data     without those outliers
     D         without outliers detected in that training set  all
-    ========  ==============================================  =========================
+    E         as D                                            those that are not declined
+    ========  ==============================================  ===========================
 
     D against A is what removal buys on future samples. C uses the test samples' labels to leave
-    hard ones out, and can look better than A when no sample is bad.
+    hard ones out, and can look better than A when no sample is bad. It never leaves out a sample
+    for looking like another class, whereas D does. E declines test samples without their labels.
 
     Parameters
     ----------
@@ -80,26 +79,41 @@ def compare_strategies(
         Expression values on a log scale, or whatever `preprocessor` turns into those.
     y : array-like of shape (n_samples,)
         Two or more classes.
-    detector : str, estimator or BootstrapOutlierProbability, default="bagplot"
+    detector : str, estimator or BootstrapOutlierProbability, default="combined"
         As for `OutlierRemover`.
-    known_outliers : boolean array of shape (n_samples,), default=None
+    known_outliers : array-like of bool of shape (n_samples,), default=None
         The samples that B leaves out.
     preprocessor : transformer, default=None
-        Such as `Voom()`. Fitted in each training set, before D's detector.
+        Such as `LogExpression()`. It is fitted in each training set, before D's detector.
     selector : estimator, default=None
         Ranks genes by its `scores_` in each training set. None is `ModeratedTSelector()`.
     classifiers : sequence of str, or dict of name to classifier, default=("svm", "rf", "lda")
         Names for `classifiers.make_preset`, or any scikit-learn classifiers.
+    class_weight : "balanced" or dict of class to float, default=None
+        The `class_weight` of each classifier that has none of its own. With "balanced", every
+        class counts the same, however few samples it has.
     n_genes : int or iterable of int, default=range(10, 201, 10)
         How many of the best genes to use. Counts beyond the genes of `X` become all genes.
-    strategies : iterable of {"A", "B", "C", "D"}, default=None
-        By default all that apply. C always brings A with it.
+    strategies : iterable of {"A", "B", "C", "D", "E"}, default=None
+        By default those of A to D that apply. C always brings A with it.
+    decline_rate : float, default=0.05
+        The largest share of sound test samples that E should decline.
     cv : splitter, int or iterable of splits, default=None
-        None is `RepeatedHoldout()`; a number is that many stratified folds.
+        None is `RepeatedHoldout(n_repeats)`, and a number is that many stratified folds. Both keep
+        samples that look like replicates on one side. Any other splitter is used as it is, with a
+        `ReplicateLeakWarning` if it parts them.
+    n_repeats : int, default=100
+        The number of splits when `cv` is None.
     groups : array-like of shape (n_samples,), default=None
-        Donors. A split with one donor on both sides is an error.
+        Donors. They also go to the detector, and to searches inside the classifiers. A split with
+        one donor on both sides is an error.
+    batch : array-like of shape (n_samples,), default=None
+        Batches, for the detector and for `StrategyComparison.leave_batches_out`.
     pos_label : label, default=None
-        The positive class of two; by default the second in sorted order.
+        The positive class of two; see `StrategyScorer` for the default.
+    costs : DataFrame, dict of dicts or array-like of shape (n_classes, n_classes), default=None
+        What each prediction (columns) costs for each true class (rows). It adds the measure
+        `cost`, and does not change the predictions.
     random_state : int, RandomState or None, default=None
         The seed of every splitter, detector and estimator that has none of its own.
     n_jobs : int, default=None
@@ -110,177 +124,147 @@ def compare_strategies(
     Returns
     -------
     StrategyComparison
+        Every score, and the tables that are made from them.
 
     Examples
     --------
-    >>> from skoutlierprob import RepeatedHoldout, compare_strategies
+    >>> from skoutlierprob import compare_strategies
     >>> from skoutlierprob.datasets import make_expression_outliers
     >>> X, y, known = make_expression_outliers(random_state=0)
     >>> result = compare_strategies(
-    ...     X, y, known_outliers=known, n_genes=[50], cv=RepeatedHoldout(3), random_state=0
+    ...     X, y, known_outliers=known, n_genes=[50], n_repeats=3, random_state=0
     ... )
     >>> result.summary("accuracy", classifier="svm").index.unique("strategy").tolist()
     ['A', 'B', 'C', 'D']
     """
-    values = check_expression(None, X, finite=False, keep_float32=True)
-    classes, labels = encode_labels(y, X)
-    if len(classes) < 2:
-        raise ValueError(f"y must have at least two classes, but has only {quoted(classes[0])}.")
-    positive = positive_position(classes, pos_label)
-    genes = X.columns if isinstance(X, pd.DataFrame) else None
-    if genes is not None:
-        check_unique_genes(genes)
+    X = as_frame(X)
+    data = _arguments.checked_data(X, y, groups, batch)
+    positive = positive_position(data.classes, pos_label)
+    cost_matrix = check_costs(costs, data.classes)
+    check_share(decline_rate, "decline_rate")
+    check_count(n_repeats, "n_repeats")
+    known = None
+    if known_outliers is not None:
+        known = check_mask(known_outliers, X, "known_outliers").copy()
 
     seed = as_seed(random_state)
-    bootstrap = as_bootstrap(detector, seed).set_params(n_jobs=1, verbose=False)
-    chosen = _choose_strategies(strategies, known_outliers is not None, bootstrap)
     recipe = Recipe(
-        None if preprocessor is None else seed_unseeded(clone(preprocessor), seed),
-        bootstrap,
-        _ranking_selector(selector, seed),
-        _named_classifiers(classifiers, seed),
-        _gene_counts(n_genes, values.shape[1]),
+        preprocessor=None if preprocessor is None else seed_unseeded(clone(preprocessor), seed),
+        detector=as_bootstrap(detector, seed).set_params(n_jobs=1, verbose=False),
+        selector=_arguments.ranking_selector(selector, seed),
+        classifiers=_arguments.named_classifiers(classifiers, class_weight, seed),
+        n_genes=_arguments.gene_counts(n_genes, data.values.shape[1]),
     )
-    detects = bool({"C", "D"} & set(chosen))
-    _check_memory(values.shape, labels, bootstrap if detects else None, n_jobs)
+    chosen = _arguments.chosen_strategies(strategies, known is not None, recipe.detector)
+    detects = bool(set("CDE") & set(chosen))
+    _check_memory(data, recipe, detects, n_jobs)
     if preprocessor is None:  # It may be there to impute, and the steps after it check again.
-        check_finite(values, X)
-    data = Data(np.array(values, float, order="C"), genes, sample_names(X), labels, classes)
-    splitter = _splitter(cv, groups is not None, classes[labels], seed)
-    splits = _checked_splits(splitter, X, classes[labels], groups)
+        check_finite(data.values, X)
 
-    nobody = np.zeros(len(labels), dtype=bool)
-    removals = {"A": Removal(nobody), "D": Removal(nobody, bootstrap.threshold)}
-    if known_outliers is not None:
-        removals["B"] = Removal(check_mask(known_outliers, X, "known_outliers").copy())
-    found = _detect(data, recipe) if detects else None
-    if found is not None:
-        removals["C"] = Removal(found.outlier_mask_)
-    removals = {strategy: removals[strategy] for strategy in chosen}
-    for removal in removals.values():
-        kept_rows(removal.excluded, labels, classes)
+    with each_warning_once():
+        logs, gappy = _preprocess_cohort(data, recipe)
+        replicates = replicate_groups(logs, data.donors, data.y)
+        splitting = choose_splits(cv, n_repeats, X, data, replicates, seed)
+        data = data._replace(groups=splitting.groups)
+        found = _detect(logs, data, recipe) if detects else None
+        del logs
+        removals = _removals(chosen, data, known, found, decline_rate)
+        tasks = [Task(train, test) for train, test in splitting.splits]
+        outcomes = run_splits(data, recipe, removals, tasks, n_jobs, verbose)
 
-    outcomes = run_splits(data, recipe, removals, splits, n_jobs, verbose)
-    result = StrategyComparison(
-        data, recipe, removals, splitter, splits, outcomes, found, positive, seed
+    run = Run(
+        data=_with_own_values(data, X, found),
+        recipe=recipe,
+        removals=removals,
+        splits=splitting.splits,
+        outcomes=outcomes,
+        repetitions=find_repetitions(splitting.splits, data.labels),
+        positive=positive,
+        costs=cost_matrix,
+        gappy=gappy,
     )
+    result = StrategyComparison(run, splitting.cv, found, seed)
     for name, failed in result.failures.groupby("classifier", sort=False):
-        warnings.warn(
+        warn_user(
             f"Classifier {name!r} failed in {len(failed)} fits, in {failed['repeat'].nunique()} of "
-            f"{len(splits)} splits. Those means are NaN; see `failures`. The first error was "
+            f"{len(tasks)} splits. Those means are NaN; see `failures`. The first error was "
             f"{failed['error'].iloc[0]}",
             FitFailedWarning,
-            stacklevel=2,
         )
     return result
 
 
-def _check_memory(
-    shape: tuple[int, ...],
-    labels: np.ndarray,
-    bootstrap: BootstrapOutlierProbability | None,
-    n_jobs: int | None,
-) -> None:
+def _check_memory(data: Data, recipe: Recipe, detects: bool, n_jobs: int | None) -> None:
     """The call holds the data and its detection, and each worker those of a training set."""
-    n, n_genes = shape
-    each = 8.0 * n * n_genes
-    if bootstrap is not None:
-        strategy = as_strategy(bootstrap.detector)
-        each += 8.0 * n * n_genes + geometry_bytes(n, n_genes)[0]
-        n_resamples = check_count(bootstrap.n_bootstrap, "n_bootstrap")
-        each += judging_bytes(strategy, n_resamples, 1, np.bincount(labels), n_genes)
+    n_samples, n_genes = data.values.shape
+    kept, building = geometry_bytes(n_samples, n_genes)
+    each = float(data.values.nbytes + kept)
+    if recipe.preprocessor is not None:
+        each += 8.0 * n_samples * n_genes
+    if detects:
+        strategy = as_strategy(recipe.detector.detector)
+        n_resamples = check_count(recipe.detector.n_bootstrap, "n_bootstrap")
+        class_sizes = np.bincount(data.labels)
+        each += max(building, strategy.judging_bytes(n_resamples, 1, class_sizes, n_genes))
     check_memory(
         each * (1 + local_workers(n_jobs)),
-        f"Comparing strategies on {n:,} samples × {n_genes:,} genes",
+        f"Comparing strategies on {n_samples:,} samples × {n_genes:,} genes",
         "A lower n_jobs, or fewer genes, needs less.",
     )
 
 
-def _detect(data: Data, recipe: Recipe) -> BootstrapOutlierProbability:
-    """Detection in the whole data, which only C may act on."""
-    values, y = data.values, data.classes[data.labels]
-    genes = pd.RangeIndex(values.shape[1]) if data.genes is None else data.genes
+def _preprocess_cohort(data: Data, recipe: Recipe) -> tuple[pd.DataFrame, np.ndarray]:
+    """The logs of the whole data, which no model is fitted to, and a mask of its gappy samples."""
+    logs = data.values
+    genes = data.gene_index
+    gappy = np.zeros(len(logs), dtype=bool)
     if recipe.preprocessor is not None:
         step = clone(recipe.preprocessor)
-        values = np.asarray(step.fit_transform(data.table(np.arange(len(y))), y))
-        genes = names_out(step, genes, values.shape[1])
-    return clone(recipe.detector).fit(pd.DataFrame(values, data.samples, genes, copy=False), y)
+        table = data.table(np.arange(len(logs)))
+        logs = np.asarray(step.fit_transform(table, data.y))
+        genes = names_out(step, genes, logs.shape[1])
+        if hasattr(step, "gappy_samples"):
+            gappy = step.gappy_samples(table)
+    return pd.DataFrame(logs, data.samples, genes, copy=False), gappy
 
 
-def _choose_strategies(
-    wanted: Iterable[str] | None, has_known: bool, bootstrap: BootstrapOutlierProbability
-) -> list[str]:
-    refusals = {}
-    if not has_known:
-        refusals["B"] = "Strategy B leaves out known outliers, so it needs known_outliers."
-    if (strategy := as_strategy(bootstrap.detector)).uses_other_classes:
-        refusals["C"] = (
-            f"Strategy C cannot run with {type(strategy).__name__}: it flags samples that look "
-            "like another class, and removing those from a test set raises accuracy by "
-            "construction. Use strategy D."
-        )
-    chosen = set("ABCD") - set(refusals) if wanted is None else set(wanted)
-    if not chosen or chosen - set("ABCD"):
-        raise ValueError(f"strategies must be some of 'A', 'B', 'C' and 'D', not {wanted!r}.")
-    for refused in sorted(chosen & set(refusals)):
-        raise ValueError(refusals[refused])
-    return sorted(chosen | {"A"} if "C" in chosen else chosen)
+def _detect(logs: pd.DataFrame, data: Data, recipe: Recipe) -> BootstrapOutlierProbability:
+    """Detection in the whole data, which only C may act on."""
+    found = clone(recipe.detector).set_params(copy=False)
+    found.fit(logs, data.classes[data.labels], groups=data.donors, batch=data.batch)
+    return found.set_params(copy=recipe.detector.copy)
 
 
-def _ranking_selector(selector: Any, seed: int) -> Any:
-    selector = ModeratedTSelector() if selector is None else seed_unseeded(clone(selector), seed)
-    return selector.set_params(k="all") if isinstance(selector, SelectKBest) else selector
+def _removals(
+    chosen: list[str],
+    data: Data,
+    known: np.ndarray | None,
+    found: BootstrapOutlierProbability | None,
+    decline_rate: float,
+) -> dict[str, Removal]:
+    nobody = np.zeros(len(data.labels), dtype=bool)
+    possible = {"A": Removal(nobody)}
+    if known is not None:
+        possible["B"] = Removal(known)
+    if found is not None:
+        possible["C"] = Removal(found.mask_at(found.threshold, kind="unlike_class"))
+        possible["D"] = Removal(nobody, found.threshold)
+        possible["E"] = Removal(nobody, found.threshold, decline_rate)
+    for strategy in chosen:
+        kept_rows(possible[strategy].excluded, data.labels, data.classes)  # No class may vanish.
+    return {strategy: possible[strategy] for strategy in chosen}
 
 
-def _named_classifiers(classifiers: Any, seed: int) -> dict[str, Any]:
-    if isinstance(classifiers, str):
-        classifiers = [classifiers]
-    if isinstance(classifiers, list | tuple) and all(isinstance(c, str) for c in classifiers):
-        classifiers = {name: name for name in classifiers}
-    if not isinstance(classifiers, Mapping) or not classifiers:
-        raise ValueError(
-            "classifiers must be preset names, or a dict such as {'knn': KNeighborsClassifier()}, "
-            f"not {classifiers!r}."
-        )
-    named = {}
-    for name, model in classifiers.items():
-        model = make_preset(model) if isinstance(model, str) else clone(model)
-        if not is_classifier(model):
-            raise ValueError(f"classifiers[{name!r}] is not a classifier: {model!r}.")
-        named[name] = seed_unseeded(model, seed)
-    return named
+def _with_own_values(data: Data, X: Any, found: BootstrapOutlierProbability | None) -> Data:
+    """Make the result safe from later changes to `X`, with one copy that the detector shares.
 
-
-def _gene_counts(n_genes: int | Iterable[int], available: int) -> tuple[int, ...]:
-    counts = list(n_genes) if isinstance(n_genes, Iterable) else [n_genes]
-    if not counts:
-        raise ValueError("n_genes must hold at least one count.")
-    return tuple(sorted({min(check_count(count, "n_genes"), available) for count in counts}))
-
-
-def _splitter(cv: Any, has_groups: bool, y: np.ndarray, seed: int) -> Any:
-    if cv is None:
-        cv = RepeatedHoldout()
-    elif isinstance(cv, int | np.integer) and has_groups:
-        cv = StratifiedGroupKFold(cv)
-    splitter = copy.copy(check_cv(cv, y, classifier=True))
-    if getattr(splitter, "random_state", seed) is None:
-        splitter.random_state = seed
-    return splitter
-
-
-def _checked_splits(splitter: Any, X: Any, y: np.ndarray, groups: Any) -> list[Split]:
-    donors = None if groups is None else check_per_sample(groups, X, "groups")
-    rows = np.arange(len(y))
-    splits = [(rows[train], rows[test]) for train, test in splitter.split(X, y, donors)]
-    if not splits:
-        raise ValueError("cv gave no splits.")
-    if all(fault := training_fault(y[train]) for train, _ in splits):
-        raise ValueError(f"No split can be learned from. {fault}")
-    for train, test in splits:
-        if donors is not None and (shared := set(donors[train]) & set(donors[test])):
-            raise ValueError(
-                f"cv puts samples of group {quoted(min(shared))} in both the training and the "
-                "test set. Use a splitter that keeps groups whole, such as RepeatedHoldout."
-            )
-    return splits
+    This comes last, so that the copy and a training set are never in memory together.
+    """
+    if not is_view(data.values, X):
+        return data
+    values = data.values.copy("K")
+    if found is not None and np.may_share_memory(found.cohort_.values, data.values):
+        found.cohort_ = found.cohort_._replace(values=values)
+    if found is not None and np.may_share_memory(found.cohort_.geometry.values, data.values):
+        found.cohort_.geometry.values = values
+    return data._replace(values=values)

@@ -7,6 +7,7 @@ from scipy.special import ndtri
 from sklearn.base import clone
 from sklearn.utils import get_tags
 
+from .._containers import as_frame
 from .._parallel import run_tasks
 from .._validation import check_count, check_per_sample, check_share, take_rows
 from ._scorer import StrategyScorer
@@ -52,6 +53,7 @@ def apparent_score(estimator: Any, X: Any, y: Any, *, pos_label: Any = None) -> 
     >>> apparent_score(DecisionTreeClassifier(), [[0], [1], [2], [3]], [0, 1, 0, 1])["accuracy"]
     1.0
     """
+    X = as_frame(X)
     return StrategyScorer(pos_label)(clone(estimator).fit(X, y), X, y)
 
 
@@ -102,6 +104,7 @@ def point632_score(
         cv = BootstrapSplit(check_count(cv, "cv"), random_state=random_state)
     if cv.exclude is not None:
         raise ValueError("The apparent accuracy would keep what cv excludes: drop it from X and y.")
+    X = as_frame(X)
     actual = check_per_sample(y, X, "y")
     splits = list(cv.split(X, y, groups))
     accuracies = np.array(

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ._recipe import Outcome
+from ._one_split import Outcome
 
 
 def selection_frequency(outcomes: Sequence[Outcome], n_genes: int) -> pd.Series:
@@ -18,24 +18,25 @@ def selection_frequency(outcomes: Sequence[Outcome], n_genes: int) -> pd.Series:
 
 
 def frequency_table(frequencies: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """Genes by strategies, with the most often selected genes first."""
     table = pd.concat(frequencies, axis=1, names=["strategy"], sort=False).fillna(0.0)
     return table.iloc[np.argsort(-table.sum(axis=1).to_numpy(), kind="stable")]
 
 
 def overlap_table(frequencies: Mapping[str, pd.Series], n_genes: int) -> pd.DataFrame:
+    """How the most often selected genes of each strategy overlap with A's."""
     tops = {strategy: set(share.index[:n_genes]) for strategy, share in frequencies.items()}
     base = tops.pop("A")
-    return pd.DataFrame(
-        [
-            (len(base & top), len(base - top), len(top - base), len(base & top) / len(base | top))
-            for top in tops.values()
-        ],
-        pd.Index(list(tops), name="strategy"),
-        ["shared", "only_A", "only_other", "jaccard"],
-    )
+    rows = []
+    for top in tops.values():
+        jaccard = len(base & top) / len(base | top) if base | top else np.nan
+        rows.append((len(base & top), len(base - top), len(top - base), jaccard))
+    index = pd.Index(list(tops), name="strategy")
+    return pd.DataFrame(rows, index, ["shared", "only_A", "only_other", "jaccard"])
 
 
 def shift_table(base: pd.Series, other: pd.Series, n_genes: int) -> pd.DataFrame:
+    """How the most often selected genes move between A and another strategy."""
     genes = base.index[:n_genes].union(other.index[:n_genes], sort=False)
     table = pd.DataFrame(index=genes)
     for suffix, share in (("A", base), ("other", other)):

@@ -1,14 +1,12 @@
-"""Means and intervals over repeated splits."""
+"""Means, spreads and tests over splits. The last axis of each array counts the splits."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import stdtr, stdtrit
 from sklearn import model_selection
 
-from .._validation import check_share
 from ._recipe import Split
 from ._splitters import RepeatedHoldout
 
@@ -28,37 +26,62 @@ _SUBSAMPLING = (
 )
 
 
+def count(values: np.ndarray) -> np.ndarray:
+    """How many of the values are defined."""
+    return np.count_nonzero(~np.isnan(values), axis=-1)
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def mean(values: np.ndarray) -> np.ndarray:
+    """The mean of the defined values. Unlike np.nanmean, it is silent if there are none."""
+    return np.nansum(values, axis=-1) / count(values)
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def variance(values: np.ndarray) -> np.ndarray:
+    """The sample variance of the defined values; NaN for fewer than two."""
+    squares = np.nansum((values - mean(values)[..., None]) ** 2, axis=-1)
+    return squares / np.maximum(count(values) - 1, 0)
+
+
+def standard_error(values: np.ndarray) -> np.ndarray:
+    """The standard error of `mean`, were the values independent."""
+    return np.sqrt(variance(values) / np.maximum(count(values), 1))
+
+
+def central_range(values: np.ndarray, confidence: float) -> tuple[np.ndarray, np.ndarray]:
+    """The quantiles between which the share `confidence` of the defined values lies."""
+    levels = [(1 - confidence) / 2, (1 + confidence) / 2]
+    ends = np.quantile(values, levels, axis=-1)
+    # np.nanquantile takes the rows one by one, so it gets only those that need it.
+    has_gaps = np.isnan(ends[0]) & (count(values) > 0)
+    if has_gaps.any():
+        ends[:, has_gaps] = np.nanquantile(values[has_gaps], levels, axis=-1)
+    return ends[0], ends[1]
+
+
 def overlap_term(splitter: Any, splits: Sequence[Split]) -> float:
     """Test size over training size, or NaN if the correction does not hold for this splitter."""
-    n_train, n_test = np.mean([[len(side) for side in split] for split in splits], axis=0)
-    return n_test / n_train if isinstance(splitter, _SUBSAMPLING) and n_test > 1 else np.nan
+    n_train = np.mean([len(train) for train, _ in splits])
+    n_test = np.mean([len(test) for _, test in splits])
+    return float(n_test / n_train) if isinstance(splitter, _SUBSAMPLING) and n_test > 1 else np.nan
 
 
-def describe(repeats: pd.DataFrame, failed: pd.Series, confidence: float) -> pd.DataFrame:
-    """Each row's mean over the repeats in its columns, and their spread."""
-    check_share(confidence, "confidence")
-    ends = repeats.T.quantile([(1 - confidence) / 2, (1 + confidence) / 2]).to_numpy()
-    statistics = {"low": ends[0], "high": ends[1], "monte_carlo_se": repeats.sem(axis=1)}
-    return _with_counts(repeats, failed, statistics)
-
-
+@np.errstate(divide="ignore", invalid="ignore")
 def corrected_test(
-    differences: pd.DataFrame, failed: pd.Series, overlap: float, confidence: float
-) -> pd.DataFrame:
-    """Each row's mean paired difference, with the corrected t interval and two-sided p-value."""
-    check_share(confidence, "confidence")
-    n, mean = differences.count(axis=1), differences.mean(axis=1)
-    error = differences.std(axis=1) * np.sqrt(1 / n + overlap)
-    margin = stdtrit(n - 1, (1 + confidence) / 2) * error
-    t = (mean / error).mask((mean == 0) & (error == 0), 0.0)
-    statistics = {"low": mean - margin, "high": mean + margin, "pvalue": 2 * stdtr(n - 1, -t.abs())}
-    return _with_counts(differences, failed, statistics)
+    estimate: np.ndarray, differences: np.ndarray, overlap: float, confidence: float
+) -> dict[str, np.ndarray]:
+    """The interval and two-sided p-value of a mean difference (Nadeau and Bengio 2003).
 
-
-def _with_counts(
-    repeats: pd.DataFrame, failed: pd.Series, statistics: dict[str, Any]
-) -> pd.DataFrame:
-    # The splits that a model survives are no random sample, so their mean would mislead.
-    table = pd.DataFrame({"mean": repeats.mean(axis=1), **statistics})
-    table.loc[failed.to_numpy() > 0] = np.nan
-    return table.assign(n_repeats=repeats.count(axis=1), n_failed=failed)
+    For J paired differences of variance s², the mean's variance is (1/J + n_test/n_train) s², and
+    its t statistic has J - 1 degrees of freedom.
+    """
+    n_splits = count(differences)
+    error = np.sqrt(variance(differences) * (1 / n_splits + overlap))
+    margin = stdtrit(n_splits - 1, (1 + confidence) / 2) * error
+    t = np.where((estimate == 0) & (error == 0), 0.0, estimate / error)
+    return {
+        "low": estimate - margin,
+        "high": estimate + margin,
+        "pvalue": 2 * stdtr(n_splits - 1, -np.abs(t)),
+    }

@@ -1,22 +1,20 @@
-"""The result of `compare_strategies`."""
+"""`StrategyComparison`, which `compare_strategies` returns. Other modules make its tables."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from .._kernels.statistics.metrics import METRICS, measure
 from .._validation import check_share, quoted
 from ..detection import BootstrapOutlierProbability
-from . import _gene_tables, _model_tables
-from ._intervals import corrected_test, describe, overlap_term
-from ._model_tables import Scored
-from ._recipe import Data, Outcome, Recipe, Removal, Split, run_splits
+from . import _batches, _gene_tables, _model_tables, _performance_tables, _removal_tables
+from ._guessing import guessing_table
+from ._intervals import overlap_term
+from ._one_split import PATH_THRESHOLDS
+from ._run import Run
 
-_MODEL = ["strategy", "classifier", "n_genes"]
 _DEFAULT_N_GENES = 50
+_DECLINE_RATES = (0.0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 
 
 class StrategyComparison:
@@ -25,71 +23,80 @@ class StrategyComparison:
     Methods that describe one model take `classifier` and `n_genes`. Their defaults are fixed
     beforehand, never the best of the grid: the first classifier, and the gene count nearest 50.
 
+    Parameters
+    ----------
+    run : Run
+        The record of every split. Only `compare_strategies` makes one.
+    cv : splitter or None
+        The seeded splitter.
+    detector : BootstrapOutlierProbability or None
+        The detector, fitted to the whole preprocessed data, if C, D or E was run.
+    random_state : int
+        The seed that was used.
+
     Attributes
     ----------
     scores : DataFrame
-        Columns `strategy`, `classifier`, `n_genes`, `repeat`, and one for each measure of
-        `StrategyScorer`, with the losses positive: `brier`, `rmse` and `mae`.
+        Columns `strategy`, `classifier`, `n_genes`, `repeat`, one for each measure of
+        `StrategyScorer` with the losses positive, and `declined`, the share of test samples that
+        E declined.
     failures : DataFrame
         `strategy`, `classifier`, `n_genes`, `repeat` and `error` of each fit that failed.
-    detector : BootstrapOutlierProbability or None
-        Fitted to the whole preprocessed data, if C or D was run. C leaves out its flags.
-    strategies, classifiers, n_genes : tuple
-        What was compared.
+    excluded : DataFrame
+        Samples by strategies: whether the sample is left out of both sides of every split.
+    strategies, classifiers, n_genes, metrics : tuple
+        What was compared, and by which measures.
     classes : ndarray
         The sorted classes.
     pos_label : label or None
         The positive class; None for more than two classes.
     y : Series
         Each sample's class, by name.
-    cv : splitter
+    groups : Series or None
+        The groups that the splits keep whole: the donors, or numbers if replicates joined them.
+    batch : Series or None
+        Each sample's batch.
+    gappy_samples : Series
+        Whether the preprocessor, if it can tell, found far more gaps in the sample than in others.
+    decline_rate : float or None
+        The rate at which E declined, if it was run.
     splits : list of (train, test)
         Positions of the samples on each side, before any removal.
+    spread : {"splits", "repetitions", "binomial"}
+        What `low` and `high` of `summary` and `recall` are: quantiles of the splits, quantiles of
+        the repetitions of a k-fold, or a binomial interval, for one split or one pass of folds.
     recipe : Recipe
         The unfitted, seeded `preprocessor`, `detector`, `selector` and `classifiers`.
-    random_state : int
-        The seed that was used.
     """
 
     def __init__(
-        self,
-        data: Data,
-        recipe: Recipe,
-        removals: Mapping[str, Removal],
-        cv: Any,
-        splits: Sequence[Split],
-        outcomes: Mapping[str, Sequence[Outcome]],
-        detector: BootstrapOutlierProbability | None,
-        positive: int | None,
-        random_state: int,
+        self, run: Run, cv: Any, detector: BootstrapOutlierProbability | None, random_state: int
     ) -> None:
-        self._data, self._removals, self._outcomes = data, removals, outcomes
-        self._positive = positive
-        self.recipe, self.cv, self.splits = recipe, cv, splits
-        self.detector, self.random_state = detector, random_state
-        self.strategies, self.classifiers = tuple(removals), tuple(recipe.classifiers)
-        self.n_genes, self.classes = recipe.n_genes, data.classes
-        self.pos_label = None if positive is None else data.classes.tolist()[positive]
-        samples = data.samples.to_flat_index().rename("sample")
-        self.y = pd.Series(data.classes[data.labels], samples, name="class")
+        self._run = run
+        self.cv = cv
+        self.detector = detector
+        self.random_state = random_state
+        self.recipe = run.recipe
+        self.splits = run.splits
+        self.spread = run.repetitions.spread
+        self.strategies = tuple(run.removals)
+        self.classifiers = tuple(run.recipe.classifiers)
+        self.n_genes = run.recipe.n_genes
+        self.metrics = tuple(run.metrics)
+        self.decline_rate = run.removals["E"].decline_rate if "E" in run.removals else None
 
-        self._measured = {
-            strategy: self._measure(outcomes[strategy], removal.excluded)
-            for strategy, removal in removals.items()
-        }
-        keys = [self.strategies, self.classifiers, self.n_genes, range(len(splits))]
-        values = np.array(list(self._measured.values())).swapaxes(-1, -2).reshape(-1, len(METRICS))
-        index = pd.MultiIndex.from_product(keys, names=[*_MODEL, "repeat"])
-        self.scores = pd.DataFrame(values, index, METRICS).reset_index()
-        self.failures = pd.DataFrame(
-            [
-                (strategy, classifier, n_genes, repeat, error)
-                for strategy in removals
-                for repeat, outcome in enumerate(outcomes[strategy])
-                for classifier, n_genes, error in outcome.errors
-            ],
-            columns=[*_MODEL, "repeat", "error"],
-        )
+        data = run.data
+        samples = data.samples.to_flat_index().rename("sample")
+        self.classes = data.classes
+        self.pos_label = None if run.positive is None else data.classes.tolist()[run.positive]
+        self.y = pd.Series(data.classes[data.labels], samples, name="class")
+        self.groups = None if data.groups is None else pd.Series(data.groups, samples, name="group")
+        self.batch = None if data.batch is None else pd.Series(data.batch, samples, name="batch")
+        self.gappy_samples = pd.Series(run.gappy, samples, name="gappy")
+        masks = {strategy: removal.excluded for strategy, removal in run.removals.items()}
+        self.excluded = pd.DataFrame(masks, samples).rename_axis(columns="strategy")
+        self.scores = _performance_tables.score_table(run)
+        self.failures = _performance_tables.failure_table(run)
 
     def summary(
         self,
@@ -99,19 +106,33 @@ class StrategyComparison:
         n_genes: int | None = None,
         confidence: float = 0.95,
     ) -> pd.DataFrame:
-        """Each measure's mean over the splits, for all models or those asked for.
+        """Give each measure's mean over the splits, for all models or those asked for.
+
+        Folds that lack a class, as those of leave-one-out do, are pooled and then measured.
+
+        Parameters
+        ----------
+        metric : str, default=None
+            The only measure to give; by default all.
+        classifier : str, default=None
+            The only classifier to give; by default all.
+        n_genes : int, default=None
+            The only gene count to give; by default all.
+        confidence : float, default=0.95
+            The coverage of `low` to `high`.
 
         Returns
         -------
         DataFrame
-            Indexed by strategy, classifier, gene count and metric. `low` and `high` hold the
-            central `confidence` of the splits' values. `monte_carlo_se` is the paper's standard
-            error: it shrinks with more splits, and says nothing of another cohort. `n_repeats`
-            counts the splits in which the measure is defined. If any fit failed (`n_failed`),
-            the statistics are NaN.
+            Indexed by strategy, classifier, gene count and metric. `low` and `high` are as
+            `spread` says; only shares of samples have a binomial interval. `monte_carlo_se` is
+            the paper's standard error: it shrinks with more splits, and says nothing of another
+            cohort. `n_repeats` counts the splits in which the measure is defined. If any fit
+            failed (`n_failed`), the statistics are NaN.
         """
-        repeats = self._rows(self._measured, metric, classifier, n_genes)
-        return describe(repeats, self._n_failed(repeats.index), confidence)
+        check_share(confidence, "confidence")
+        table = _performance_tables.summary_table(self._run, confidence)
+        return self._selected(table, metric, classifier, n_genes)
 
     def differences(
         self,
@@ -121,20 +142,31 @@ class StrategyComparison:
         n_genes: int | None = None,
         confidence: float = 0.95,
     ) -> pd.DataFrame:
-        """Each other strategy minus A, paired by split.
+        """Give each other strategy minus A, paired by split.
+
+        Parameters
+        ----------
+        metric : str, default=None
+            The only measure to give; by default all.
+        classifier : str, default=None
+            The only classifier to give; by default all.
+        n_genes : int, default=None
+            The only gene count to give; by default all.
+        confidence : float, default=0.95
+            The coverage of `low` to `high`.
 
         Returns
         -------
         DataFrame
             Indexed as `summary`. The interval (`low`, `high`) and `pvalue` allow for overlapping
             training sets (Nadeau and Bengio 2003). They are NaN unless the splitter is a random
-            holdout or k-fold. Only D's difference is free of bias.
+            holdout or k-fold. Only D is tested on the same samples as A.
         """
-        base = self._measured[self._require("A")]
-        paired = {name: values - base for name, values in self._measured.items() if name != "A"}
-        repeats = self._rows(paired, metric, classifier, n_genes)
+        self._require("A")
+        check_share(confidence, "confidence")
         overlap = overlap_term(self.cv, self.splits)
-        return corrected_test(repeats, self._n_failed(repeats.index, "A"), overlap, confidence)
+        table = _performance_tables.difference_table(self._run, overlap, confidence)
+        return self._selected(table, metric, classifier, n_genes)
 
     def gain_sources(
         self,
@@ -145,71 +177,206 @@ class StrategyComparison:
     ) -> pd.DataFrame:
         """Split the gains of B and C over A in two, by scoring A's models on their test sets.
 
+        Parameters
+        ----------
+        metric : str, default=None
+            The only measure to give; by default all.
+        classifier : str, default=None
+            The only classifier to give; by default all.
+        n_genes : int, default=None
+            The only gene count to give; by default all.
+
         Returns
         -------
         DataFrame
             Indexed as `summary`. `easier_test_set` is what A's models gain from losing the test
             outliers, `cleaner_training_set` the rest, and `total` their sum.
         """
-        base, outcomes = self._measured[self._require("A")], self._outcomes["A"]
-        parts = {}
-        for strategy in sorted({"B", "C"} & set(self.strategies)):
-            between = self._measure(outcomes, self._removals[strategy].excluded)
-            gains = np.array([between - base, self._measured[strategy] - between])
-            defined = ~np.isnan(gains).any(axis=0)
-            with np.errstate(invalid="ignore"):
-                means = np.where(defined, gains, 0).sum(axis=-1) / defined.sum(axis=-1)
-            parts[strategy] = np.stack([*means, means.sum(axis=0)], axis=-1)
-        table = self._rows(parts, metric, classifier, n_genes, width=3)
-        table.columns = ["easier_test_set", "cleaner_training_set", "total"]
-        table.loc[self._n_failed(table.index, "A").to_numpy() > 0] = np.nan
-        return table
+        self._require("A")
+        table = _performance_tables.gain_table(self._run)
+        return self._selected(table, metric, classifier, n_genes)
+
+    def recall(
+        self, classifier: str | None = None, n_genes: int | None = None, *, confidence: float = 0.95
+    ) -> pd.DataFrame:
+        """Give the share of each class that one model recognises.
+
+        Parameters
+        ----------
+        classifier : str, default=None
+            The classifier's name; by default the first.
+        n_genes : int, default=None
+            The gene count; by default the one nearest 50.
+        confidence : float, default=0.95
+            The coverage of `low` to `high`.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by strategy and class: `mean`, `low` and `high` as in `summary`, and
+            `n_samples`, the number of the class's samples that were ever tested.
+        """
+        check_share(confidence, "confidence")
+        return _model_tables.recall_table(self._working_model(classifier, n_genes), confidence)
+
+    def against_guessing(
+        self, classifier: str | None = None, n_genes: int | None = None, *, confidence: float = 0.95
+    ) -> pd.DataFrame:
+        """Test whether one model's balanced accuracy is above that of guessing.
+
+        The test counts donors, not splits, and allows for their being used again in every split.
+        It is valid for a model that was chosen beforehand, not for the best of several.
+
+        Parameters
+        ----------
+        classifier : str, default=None
+            The classifier's name; by default the first.
+        n_genes : int, default=None
+            The gene count; by default the one nearest 50.
+        confidence : float, default=0.95
+            The coverage of `low` to `high`.
+
+        Returns
+        -------
+        DataFrame
+            For A and D: `accuracy` beside `guessing_accuracy`, which is that of always naming the
+            largest class; `balanced_accuracy` beside `guessing_balanced_accuracy`; the balanced
+            accuracy's confidence interval, `low` to `high`; a one-sided `pvalue`; and
+            `beats_guessing`, which is whether the interval lies above guessing.
+        """
+        check_share(confidence, "confidence")
+        return guessing_table(self._working_model(classifier, n_genes), confidence)
 
     def roc_curves(self, classifier: str | None = None, n_genes: int | None = None) -> pd.DataFrame:
-        """Mean sensitivity by false positive rate (rows) and strategy (columns), for one model.
+        """Give one model's mean ROC curve under each strategy.
 
         With more than two classes, it is the mean of each class against the rest.
+
+        Parameters
+        ----------
+        classifier : str, default=None
+            The classifier's name; by default the first.
+        n_genes : int, default=None
+            The gene count; by default the one nearest 50.
+
+        Returns
+        -------
+        DataFrame
+            The mean sensitivity, by false positive rate (rows) and strategy (columns).
         """
-        judged = range(len(self.classes)) if self._positive is None else [self._positive]
-        scored = self._scored(classifier, n_genes)
-        curves = {name: _model_tables.mean_roc(splits, judged) for name, splits in scored.items()}
-        return pd.concat(curves, axis=1, names=["strategy"])
+        return _model_tables.roc_table(self._working_model(classifier, n_genes))
 
     def confusion(self, classifier: str | None = None, n_genes: int | None = None) -> pd.DataFrame:
-        """One model's counts over all splits: strategy and true class by predicted class."""
-        counts = {
-            strategy: _model_tables.confusion_counts(splits, self.classes)
-            for strategy, splits in self._scored(classifier, n_genes).items()
-        }
-        return pd.concat(counts, names=["strategy"])
+        """Count one model's predictions over all splits.
+
+        Parameters
+        ----------
+        classifier : str, default=None
+            The classifier's name; by default the first.
+        n_genes : int, default=None
+            The gene count; by default the one nearest 50.
+
+        Returns
+        -------
+        DataFrame
+            Strategy and true class (rows) by predicted class (columns).
+        """
+        return _model_tables.confusion_table(self._working_model(classifier, n_genes))
 
     def misclassification(
         self, classifier: str | None = None, n_genes: int | None = None
     ) -> pd.DataFrame:
-        """How often one model gets each sample wrong, by strategy; NaN where it is never tested."""
+        """Give how often one model gets each sample wrong.
+
+        Parameters
+        ----------
+        classifier : str, default=None
+            The classifier's name; by default the first.
+        n_genes : int, default=None
+            The gene count; by default the one nearest 50.
+
+        Returns
+        -------
+        DataFrame
+            By sample, hardest first: its `class`, and its error rate under each strategy, which
+            is NaN where it is never tested.
+        """
+        run = self._working_model(classifier, n_genes)
         table = self.y.to_frame()
-        for strategy, splits in self._scored(classifier, n_genes).items():
-            table[strategy] = _model_tables.error_rates(splits, len(table))
+        for strategy in self.strategies:
+            table[strategy] = _model_tables.error_rates(run, strategy)
         return table.sort_values(self.strategies[0], ascending=False, kind="stable")
 
+    def errors_by_kind(
+        self, classifier: str | None = None, n_genes: int | None = None
+    ) -> pd.DataFrame:
+        """Say how many of one model's errors under A fall on samples that the detector flags.
+
+        A label is doubted because the sample looks like another class, so errors on it are to be
+        expected. They may be the label's fault, but only a check of the records can show that.
+
+        Parameters
+        ----------
+        classifier : str, default=None
+            The classifier's name; by default the first.
+        n_genes : int, default=None
+            The gene count; by default the one nearest 50.
+
+        Returns
+        -------
+        DataFrame
+            For "label_conflict", "unlike_class" and "unflagged": `n_samples`; `n_errors`, the sum
+            of their error rates, which is how many are wrong if each is tested once; its
+            `share_of_errors`; and their mean `error_rate`.
+        """
+        self._require("A")
+        detector = self._fitted_detector()
+        return _model_tables.error_kind_table(self._working_model(classifier, n_genes), detector)
+
     def removal_frequency(self) -> pd.Series:
-        """The share of a sample's training sets from which D removed it."""
-        kept = [outcome.train for outcome in self._outcomes[self._require("D")]]
-        n_kept, n_offered = (
-            sum(np.bincount(rows, minlength=len(self.y)) > 0 for rows in sets)
-            for sets in (kept, [train for train, _ in self.splits])
-        )
-        return (1 - pd.Series(n_kept, self.y.index) / n_offered).rename("removed")
+        """Give how often D removes each sample.
+
+        Returns
+        -------
+        Series
+            By sample, the share of its training sets from which it was removed.
+        """
+        shares = _removal_tables.removal_shares(self._run, self._removing_strategy())
+        return pd.Series(shares, self.y.index, name="removed")
+
+    def training_removals(self) -> pd.DataFrame:
+        """Say what D's detector did in each training set.
+
+        Returns
+        -------
+        DataFrame
+            By repeat: `n_samples`, `n_judged` and `n_removed`. Where no sample was judged, the
+            classes were too small for the detector, and D equals A for that reason alone.
+        """
+        return _removal_tables.training_table(self._run, self._removing_strategy())
 
     def gene_frequency(self, n_genes: int | None = None) -> pd.DataFrame:
-        """The share of splits with each gene among the best `n_genes`, by strategy.
+        """Give how often each gene is selected.
 
-        Here and in the next two methods, `n_genes` defaults to the largest count.
+        Parameters
+        ----------
+        n_genes : int, default=None
+            How many of the best genes count as selected; by default the largest gene count.
+
+        Returns
+        -------
+        DataFrame
+            The share of splits, by gene (rows) and strategy (columns).
         """
         return _gene_tables.frequency_table(self._frequencies(n_genes))
 
     def gene_overlap(self, n_genes: int | None = None) -> pd.DataFrame:
-        """How each strategy's `n_genes` most often selected genes overlap with A's.
+        """Give the overlap of each strategy's most often selected genes with A's.
+
+        Parameters
+        ----------
+        n_genes : int, default=None
+            How many of the best genes count as selected; by default the largest gene count.
 
         Returns
         -------
@@ -220,7 +387,14 @@ class StrategyComparison:
         return _gene_tables.overlap_table(self._frequencies(n_genes), n_genes or self.n_genes[-1])
 
     def rank_shifts(self, strategy: str | None = None, n_genes: int | None = None) -> pd.DataFrame:
-        """The most often selected genes of A and another strategy (C, or else the last).
+        """Compare the most often selected genes of A and of another strategy.
+
+        Parameters
+        ----------
+        strategy : str, default=None
+            The other strategy; by default the first of C, D, B and E that was run.
+        n_genes : int, default=None
+            How many of the best genes count as selected; by default the largest gene count.
 
         Returns
         -------
@@ -229,14 +403,16 @@ class StrategyComparison:
             `frequency_shift` and `rank_shift`. A positive shift is a rise. Genes are ranked by
             frequency, and one that was never selected has no rank.
         """
-        strategy = strategy or ("C" if "C" in self.strategies else self.strategies[-1])
+        self._require("A")
+        if strategy is None:
+            strategy = next(name for name in "CDBEA" if name in self.strategies)
+        self._require(strategy)
         shares = self._frequencies(n_genes)
-        base, other = shares[self._require("A")], shares[self._require(strategy)]
-        return _gene_tables.shift_table(base, other, n_genes or self.n_genes[-1])
+        return _gene_tables.shift_table(shares["A"], shares[strategy], n_genes or self.n_genes[-1])
 
     def threshold_path(
         self,
-        thresholds: Iterable[float] = (0.1, 0.3, 0.5, 0.7, 0.9),
+        thresholds: Iterable[float] = PATH_THRESHOLDS,
         *,
         classifier: str | None = None,
         n_genes: int | None = None,
@@ -248,6 +424,19 @@ class StrategyComparison:
         This shows how far the conclusion rests on the threshold. Choosing the best one from it
         would make that score optimistic.
 
+        Parameters
+        ----------
+        thresholds : iterable of float, default=(0.1, 0.3, 0.5, 0.7, 0.9)
+            The thresholds. Any but these and the detector's own make D detect again.
+        classifier : str, default=None
+            The classifier's name; by default the first.
+        n_genes : int, default=None
+            The gene count; by default the one nearest 50.
+        n_jobs : int, default=None
+            Number of joblib workers.
+        verbose : bool, default=False
+            Whether to show a progress bar.
+
         Returns
         -------
         DataFrame
@@ -255,133 +444,185 @@ class StrategyComparison:
             mean, `n_removed` (from the data under C, from a mean training set under D) and
             `n_failed`.
         """
-        if self.detector is None:
-            raise ValueError("The threshold matters only to strategies C and D; neither was run.")
-        classifier, n_genes = self.reference_model(classifier, n_genes)
-        nobody = np.zeros(len(self.y), dtype=bool)
-        removals = {}
-        for threshold in thresholds:
-            check_share(threshold, "Each threshold")
-            removals["A", threshold] = Removal(nobody)
-            if "C" in self.strategies:
-                removals["C", threshold] = Removal(self.detector.mask_at(threshold))
-            if "D" in self.strategies:
-                removals["D", threshold] = Removal(nobody, threshold)
-        model = {classifier: self.recipe.classifiers[classifier]}
-        recipe = replace(self.recipe, classifiers=model, n_genes=(n_genes,))
-        n_train = np.mean([len(train) for train, _ in self.splits])
+        detector = self._fitted_detector()
+        run = self._run.of_model(*self.reference_model(classifier, n_genes))
+        return _removal_tables.threshold_table(run, detector, thresholds, n_jobs, verbose)
 
-        rows = {}
-        for key, runs in run_splits(
-            self._data, recipe, removals, self.splits, n_jobs, verbose
-        ).items():
-            excluded, threshold_in_training = removals[key]
-            means = pd.DataFrame(self._measure(runs, excluded)[0, 0], METRICS).mean(axis=1)
-            n_failed = sum(bool(run.errors) for run in runs)
-            n_lost = n_train - np.mean([len(run.train) for run in runs])
-            rows[key] = {
-                "n_removed": excluded.sum() if threshold_in_training is None else n_lost,
-                **(means * np.nan if n_failed else means),
-                "n_failed": n_failed,
-            }
-        table = pd.DataFrame.from_dict(rows, orient="index")
-        return table.rename_axis(["strategy", "threshold"]).sort_index()
+    def decline_curve(
+        self,
+        classifier: str | None = None,
+        n_genes: int | None = None,
+        *,
+        rates: Iterable[float] | None = None,
+    ) -> pd.DataFrame:
+        """Give one model's performance under E against the share of test samples declined.
+
+        Nothing is fitted again. Choosing the best rate from it would make that score optimistic.
+
+        Parameters
+        ----------
+        classifier : str, default=None
+            The classifier's name; by default the first.
+        n_genes : int, default=None
+            The gene count; by default the one nearest 50.
+        rates : iterable of float, default=None
+            The decline rates; by default ten from 0 to 0.5, and the one that E used.
+
+        Returns
+        -------
+        DataFrame
+            By decline rate: the mean share `declined`, and each measure's mean on the rest. At
+            rate 0 these are D's.
+        """
+        self._require("E")
+        if rates is None:
+            rates = [*_DECLINE_RATES, self.decline_rate or 0.0]
+        return _removal_tables.decline_table(self._working_model(classifier, n_genes), rates)
+
+    def batch_obstacle(self) -> str | None:
+        """Say why `leave_batches_out` cannot run on this design.
+
+        Returns
+        -------
+        str or None
+            A sentence, or None if it can run.
+        """
+        return _batches.batch_obstacle(self._run.data)
+
+    def leave_batches_out(
+        self,
+        classifier: str | None = None,
+        n_genes: int | None = None,
+        *,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> "StrategyComparison":
+        """Fit one model again with each batch left out in turn, and test it on that batch.
+
+        The batch's donors leave training with it, and a sample is tested only if its class is
+        still in training. Beyond 20 batches, several are left out at a time.
+
+        Parameters
+        ----------
+        classifier : str, default=None
+            The classifier's name; by default the first.
+        n_genes : int, default=None
+            The gene count; by default the one nearest 50.
+        n_jobs : int, default=None
+            Number of joblib workers.
+        verbose : bool, default=False
+            Whether to show a progress bar.
+
+        Returns
+        -------
+        StrategyComparison
+            Strategies A and D of that model, with the batches' predictions pooled. Its intervals
+            hold for these batches; a further batch may differ more.
+
+        Raises
+        ------
+        ValueError
+            If the design does not allow it; see `batch_obstacle`.
+        """
+        run = self._run.of_model(*self.reference_model(classifier, n_genes))
+        by_batch = _batches.run_by_batch(run, n_jobs, verbose)
+        return StrategyComparison(by_batch, None, self.detector, self.random_state)
 
     def reference_model(
         self, classifier: str | None = None, n_genes: int | None = None
     ) -> tuple[str, int]:
-        """The classifier and the gene count that these arguments, or their defaults, stand for."""
-        nearest = min(self.n_genes, key=lambda count: abs(count - _DEFAULT_N_GENES))
-        classifier = self.classifiers[0] if classifier is None else classifier
-        n_genes = nearest if n_genes is None else n_genes
-        return (
-            _one_of(classifier, self.classifiers, "classifier"),
-            _one_of(n_genes, self.n_genes, "n_genes"),
-        )
+        """Name the model that the methods for one model describe.
+
+        Parameters
+        ----------
+        classifier : str, default=None
+            The classifier's name; by default the first.
+        n_genes : int, default=None
+            The gene count; by default the one nearest 50.
+
+        Returns
+        -------
+        classifier : str
+            The classifier's name.
+        n_genes : int
+            The gene count.
+        """
+        if classifier is None:
+            classifier = self.classifiers[0]
+        if n_genes is None:
+            n_genes = min(self.n_genes, key=lambda count: abs(count - _DEFAULT_N_GENES))
+        _check_choice(classifier, self.classifiers, "classifier")
+        _check_choice(n_genes, self.n_genes, "n_genes")
+        return classifier, n_genes
 
     def __repr__(self) -> str:
         classifier, n_genes = self.reference_model()
         means = self.summary(classifier=classifier, n_genes=n_genes)["mean"].unstack("metric")
-        table = means.droplevel(["classifier", "n_genes"]).dropna(how="all")[list(METRICS)]
-        positive = "" if self._positive is None else f", positive class {quoted(self.pos_label)}"
-        failed = f"\n{len(self.failures)} fits failed; see `failures`." * bool(len(self.failures))
-        return (
-            f"StrategyComparison of {len(self.y)} samples on {len(self.splits)} splits{positive}\n"
-            f"Means for {classifier} with {n_genes} genes:\n{table.round(3).to_string()}{failed}"
-        )
+        shown = [name for name in self.metrics if name != "declined" or "E" in self.strategies]
+        table = means.droplevel(["classifier", "n_genes"]).dropna(how="all")[shown]
+        heading = f"StrategyComparison of {len(self.y)} samples on {len(self.splits)} splits"
+        if self.pos_label is not None:
+            heading += f", positive class {quoted(self.pos_label)}"
+        lines = [heading, f"Means for {classifier} with {n_genes} genes:"]
+        lines.append(table.round(3).to_string())
+        if len(self.failures):
+            lines.append(f"{len(self.failures)} fits failed; see `failures`.")
+        return "\n".join(lines)
 
-    def _measure(self, outcomes: Sequence[Outcome], excluded: np.ndarray) -> np.ndarray:
-        """Classifiers × gene counts × metrics × splits."""
-        tested = self._tested(outcomes, excluded)
-        return np.stack([measure(*scored[1:], self._positive) for scored in tested], axis=-1)
-
-    def _tested(self, outcomes: Sequence[Outcome], excluded: np.ndarray) -> Iterable[Scored]:
-        for (_, test), outcome in zip(self.splits, outcomes, strict=True):
-            kept = ~excluded[test]
-            rows = test[kept]
-            yield Scored(rows, self._data.labels[rows], outcome.predictions.of_samples(kept))
-
-    def _scored(self, classifier: str | None, n_genes: int | None) -> dict[str, list[Scored]]:
-        """One model's predictions in each split, by strategy."""
-        classifier, n_genes = self.reference_model(classifier, n_genes)
-        failed = self.failures.query("classifier == @classifier and n_genes == @n_genes")
-        if len(failed):
-            raise ValueError(
-                f"Classifier {classifier!r} with {n_genes} genes failed in {len(failed)} fits, "
-                f"first with {failed['error'].iloc[0]}"
-            )
-        model = self.classifiers.index(classifier), self.n_genes.index(n_genes)
-        return {
-            strategy: [
-                scored._replace(predictions=scored.predictions.of_model(model))
-                for scored in self._tested(self._outcomes[strategy], removal.excluded)
-            ]
-            for strategy, removal in self._removals.items()
-        }
-
-    def _rows(
-        self,
-        by_strategy: Mapping[str, np.ndarray],
-        metric: str | None,
-        classifier: str | None,
-        n_genes: int | None,
-        width: int | None = None,
+    def _selected(
+        self, table: pd.DataFrame, metric: str | None, classifier: str | None, n_genes: int | None
     ) -> pd.DataFrame:
-        """Arrays shaped as `_measure` gives them, as a table of the rows asked for."""
-        levels = [list(by_strategy), self.classifiers, self.n_genes, METRICS]
-        index = pd.MultiIndex.from_product(levels, names=[*_MODEL, "metric"])
-        values = np.reshape(list(by_strategy.values()), (len(index), width or len(self.splits)))
-        kept = np.ones(len(index), dtype=bool)
-        for level, wanted in enumerate((classifier, n_genes, metric), start=1):
-            if wanted is not None:
-                _one_of(wanted, levels[level], index.names[level])
-                kept &= index.get_level_values(level) == wanted
-        return pd.DataFrame(values, index)[kept].sort_index()
-
-    def _n_failed(self, index: pd.MultiIndex, *also: str) -> pd.Series:
-        """In how many splits each row's model failed, under its own strategy or `also` one."""
-        splits = self.failures.groupby(_MODEL)["repeat"].agg(set).to_dict()
-        counts = [
-            len(set().union(*(splits.get((name, *model), ()) for name in (strategy, *also))))
-            for strategy, *model, _ in index
+        """The rows that were asked for, of a table that is indexed as `summary`."""
+        choices = [
+            ("classifier", classifier, self.classifiers),
+            ("n_genes", n_genes, self.n_genes),
+            ("metric", metric, self.metrics),
         ]
-        return pd.Series(counts, index, dtype=int)
+        for level, wanted, options in choices:
+            if wanted is not None:
+                _check_choice(wanted, options, level)
+                table = table[table.index.get_level_values(level) == wanted]
+        return table.sort_index()
+
+    def _working_model(self, classifier: str | None, n_genes: int | None) -> Run:
+        """The run of one model, provided that it failed in no split."""
+        classifier, n_genes = self.reference_model(classifier, n_genes)
+        run = self._run.of_model(classifier, n_genes)
+        errors = _performance_tables.failure_table(run)["error"]
+        if len(errors):
+            raise ValueError(
+                f"Classifier {classifier!r} with {n_genes} genes failed in {len(errors)} fits, "
+                f"first with {errors.iloc[0]}"
+            )
+        return run
 
     def _frequencies(self, n_genes: int | None) -> dict[str, pd.Series]:
         if n_genes is not None and not 0 < n_genes <= self.n_genes[-1]:
             raise ValueError(f"n_genes must lie between 1 and {self.n_genes[-1]}, not {n_genes}.")
         return {
             strategy: _gene_tables.selection_frequency(outcomes, n_genes or self.n_genes[-1])
-            for strategy, outcomes in self._outcomes.items()
+            for strategy, outcomes in self._run.outcomes.items()
         }
 
-    def _require(self, strategy: str) -> str:
+    def _require(self, strategy: str) -> None:
         if strategy not in self.strategies:
             raise ValueError(f"This needs strategy {strategy}, which was not run.")
-        return strategy
+
+    def _removing_strategy(self) -> str:
+        """D or E, which train in the same way."""
+        if "E" in self.strategies:
+            return "E"
+        self._require("D")
+        return "D"
+
+    def _fitted_detector(self) -> BootstrapOutlierProbability:
+        if self.detector is None:
+            raise ValueError(
+                "This needs a detector, but none of the strategies C, D and E was run."
+            )
+        return self.detector
 
 
-def _one_of(value: Any, options: Sequence[Any], name: str) -> Any:
+def _check_choice(value: Any, options: Sequence[Any], name: str) -> None:
     if value not in options:
         raise ValueError(f"{name} must be one of {list(options)}, not {value!r}.")
-    return value
