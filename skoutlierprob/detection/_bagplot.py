@@ -67,20 +67,23 @@ class Bagplot(StandaloneStrategy):
         points, bags = self.bags(geometry, labels, counts)
         scores = no_verdicts(geometry, labels)
         for label, bag in bags.items():
-            # Rounding must not decide on a point that lies exactly on the fence.
-            scores[:, label] = np.round(bag.ratio(points) / self.factor, 7)
-        return scores
+            scores[:, label] = bag.ratio(points)
+        scores /= self.factor
+        # Rounding error must not decide on a point that lies exactly on the fence.
+        return scores.round(7)
 
     def bags(
         self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
     ) -> tuple[np.ndarray, dict[int, Bag]]:
         """Every sample in one resample's principal plane, and the bag of each judged class."""
-        drawn = np.flatnonzero(counts)
+        (drawn,) = counts.nonzero()
         scores = geometry.project(drawn, counts[drawn], 2).scores
+        # A resample that lies on a line has only one axis.
         points = np.zeros((len(scores), 2))
-        points[:, : scores.shape[1]] = scores * geometry.unit
-        return points, {
-            label: bag
-            for label, rows in drawn_classes(labels, counts)
-            if (bag := fit_bag(points[rows], counts[rows])) is not None
-        }
+        np.multiply(scores, geometry.unit, out=points[:, : scores.shape[1]])
+        bags = {}
+        for label, rows in drawn_classes(labels, counts):
+            bag = fit_bag(points.take(rows, axis=0), counts[rows])
+            if bag is not None:
+                bags[label] = bag
+        return points, bags

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from skoutlierprob._kernels.depth.bagplot import fit_bag
-from skoutlierprob._kernels.depth.depth_regions import DepthRegions
-from skoutlierprob._kernels.depth.halfspace_depth import sweep
+from skoutlierprob._kernels.depth.depth_regions import Cloud, depth_region
+from skoutlierprob._kernels.depth.halfspace_depth import halfspace_depths, sweep
 
 
 def cloud(seed):
@@ -35,6 +35,13 @@ def brute_force_depth(place, points, weights):
     return min(sides, default=0), weights.sum() - sum(weight for _, weight in away)
 
 
+def region_of(points, weights, depth):
+    x, y = points.T.copy()
+    lines = sweep(x, y, weights, np.array([depth]))[1]
+    copies = np.sort(x.repeat(weights)), np.sort(y.repeat(weights))
+    return depth_region(Cloud(x, y, weights, *copies), lines, depth)
+
+
 def contains(region, place):
     return len(region) > 0 and (region[:, 2:4] @ place <= region[:, 4]).all()
 
@@ -43,7 +50,7 @@ def contains(region, place):
 def test_depths_equal_brute_force(seed):
     points, weights, span = cloud(seed)
     expected = [1 + brute_force_depth(point, points, weights)[0] for point in points.tolist()]
-    assert_array_equal(sweep(points / span, weights).depths, expected)
+    assert_array_equal(halfspace_depths(points / span, weights), expected)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -51,10 +58,7 @@ def test_regions_hold_exactly_the_places_of_that_depth(seed):
     points, weights, span = cloud(seed)
     if seed % 5 == 0:
         points[:, 1] = 2 * points[:, 0]
-    regions = [
-        DepthRegions(points / span, weights, [depth]).region(depth)
-        for depth in range(1, weights.sum() + 1)
-    ]
+    regions = [region_of(points / span, weights, depth) for depth in range(1, weights.sum() + 1)]
     midpoints = [
         tuple(Fraction(a + b, 2) for a, b in zip(*pair, strict=True))
         for pair in combinations(points[:6].tolist(), 2)
@@ -72,7 +76,7 @@ def test_bag_is_affine_invariant_and_ignores_row_order(seed):
     moved = points @ rng.normal(size=(2, 2)) * 10.0 ** rng.integers(-6, 7)
     moved += moved.std() * rng.normal(size=2)
     order = rng.permutation(len(points))
-    expected = fit_bag(points.astype(float), weights).ratio(points)
+    expected = fit_bag(points.astype(float), weights).ratio(points.astype(float))
     ratios = fit_bag(moved[order], weights[order]).ratio(moved)
     assert_allclose(ratios, expected, rtol=1e-5, atol=1e-5)
 
@@ -80,9 +84,10 @@ def test_bag_is_affine_invariant_and_ignores_row_order(seed):
 @pytest.mark.parametrize("seed", range(15))
 def test_weights_equal_repeated_rows(seed):
     points, weights, _ = cloud(seed)
-    copies = np.repeat(points, weights, axis=0).astype(float)
+    points = points.astype(float)
+    copies = np.repeat(points, weights, axis=0)
     expected = fit_bag(copies, np.ones(len(copies), int)).ratio(points)
-    assert_allclose(fit_bag(points.astype(float), weights).ratio(points), expected, atol=1e-6)
+    assert_allclose(fit_bag(points, weights).ratio(points), expected, atol=1e-6)
 
 
 def test_bag_on_a_line_follows_the_one_dimensional_rule():
@@ -102,7 +107,7 @@ def test_outline_lies_at_the_factor():
 def test_depths_of_many_points_equal_a_count_over_all_lines():
     rng = np.random.default_rng(0)
     points, weights = rng.standard_t(2, (400, 2)) * [1, 0.02], rng.integers(1, 4, 400)
-    for point, depth in zip(points, sweep(points, weights).depths, strict=True):
+    for point, depth in zip(points, halfspace_depths(points, weights), strict=True):
         rays = points - point
         crosses = np.outer(rays[:, 0], rays[:, 1]) - np.outer(rays[:, 1], rays[:, 0])
         sides = np.minimum((crosses > 0) @ weights, (crosses < 0) @ weights)
@@ -123,4 +128,4 @@ def test_near_copies_do_not_empty_a_region(seed, jitter):
     spots = rng.normal(size=(8, 2)) if seed % 2 else np.outer(rng.normal(size=8), [1, 0.7])
     points = spots[rng.integers(8, size=150)] + jitter * rng.normal(size=(150, 2))
     # By the centrepoint theorem, some place has a third of the points as its depth.
-    assert len(DepthRegions(points, np.ones(150, int), [50]).region(50))
+    assert len(region_of(points, np.ones(150, int), 50))

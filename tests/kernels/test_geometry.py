@@ -13,7 +13,7 @@ def test_projection_equals_the_svd_of_the_repeated_rows(shape, centred):
     X = rng.normal(8, 1, (shape[0] + 4, shape[1]))
     counts = np.bincount(rng.integers(shape[0], size=shape[0]))
     rows = np.flatnonzero(counts)
-    geometry = Geometry(X[:-4]).with_guests(X[-4:])
+    geometry = Geometry(X)
     scores, norms = geometry.project(rows, counts[rows], 2, centred=centred)
 
     resample = np.repeat(X[rows], counts[rows], axis=0)
@@ -29,7 +29,7 @@ def test_held_out_values_equal_explicit_refits(shape):
     X, targets = rng.normal(5, size=shape), rng.normal(size=(shape[0], 2))
     core, outside = np.arange(2, len(X) - 2), np.array([0, 1, len(X) - 2, len(X) - 1])
     trusted = core % 5 > 0
-    geometry = Geometry(X[:-1]).with_guests(X[-1:])
+    geometry = Geometry(X)
     ridge = fit_ridge(geometry, core, 3 / geometry.unit**2)
 
     def mix_of(others, row):

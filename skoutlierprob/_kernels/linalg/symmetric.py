@@ -1,36 +1,26 @@
-"""Eigenvectors and inverses of symmetric matrices, by routes that let other threads run."""
+"""Eigenvectors, inverses and parts of symmetric matrices."""
 
 import numpy as np
-from scipy.linalg import eigh, lapack
-from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.linalg import lapack
 
-from ..compiled import compiled, compiled_sums
+from ..compiled import compiled
+from .lanczos import lanczos_eigenpairs
 
+# An eigenvalue below this share of the largest is rounding error. Samples have a length of about 1,
+# and the largest counts as at least the least scale, so that identical samples have no axis.
 _RANK_TOLERANCE = 1e-13
-_LANCZOS_SIZE = 250
+_LEAST_SCALE = 1e-9
 _BLOCK = 96
 
 
 def leading_eigenpairs(matrix: np.ndarray, count: int | None) -> tuple[np.ndarray, np.ndarray]:
-    """The largest eigenvalues that exceed rounding error, and their vectors."""
-    size = len(matrix)
-    if count is None or count >= size:
+    """The largest eigenvalues that exceed rounding error, in falling order, and their vectors."""
+    if count is None or count >= len(matrix):
         values, vectors = np.linalg.eigh(matrix)
-    elif size > _LANCZOS_SIZE and matrix.diagonal().max() > 0:
-
-        def times(vector: np.ndarray) -> np.ndarray:
-            product = np.zeros(size)
-            _add_product(matrix, vector.ravel(), product)
-            return product
-
-        operator = LinearOperator(matrix.shape, times, dtype=float)
-        values, vectors = eigsh(operator, count, which="LA", v0=np.cos(np.arange(size)), tol=1e-11)
     else:
-        values, vectors = eigh(
-            matrix, subset_by_index=(size - count, size - 1), driver="evx", check_finite=False
-        )
-    kept = np.flatnonzero(values > _RANK_TOLERANCE * max(values[-1], 1e-9))[::-1]
-    return values[kept], vectors[:, kept]
+        values, vectors = lanczos_eigenpairs(matrix, count)
+    first = values.searchsorted(_RANK_TOLERANCE * max(values[-1], _LEAST_SCALE), "right")
+    return values[first:][::-1].copy(), vectors[:, first:][:, ::-1].copy()
 
 
 def inverse_root(matrix: np.ndarray) -> np.ndarray:
@@ -70,15 +60,3 @@ def shift_and_scale(matrix: np.ndarray, shifts: np.ndarray, scales: np.ndarray) 
         row, shift, scale = matrix[i], shifts[i], scales[i]
         for j in range(len(row)):
             row[j] = (row[j] - (shift + shifts[j])) * (scale * scales[j])
-
-
-@compiled_sums
-def _add_product(matrix: np.ndarray, vector: np.ndarray, product: np.ndarray) -> None:
-    """Reads only the lower half, which then fits in the cache."""
-    for i in range(len(vector)):
-        row, value = matrix[i], vector[i]
-        total = row[i] * value
-        for j in range(i):
-            total += row[j] * vector[j]
-            product[j] += row[j] * value
-        product[i] += total
