@@ -21,6 +21,7 @@ from .._kernels.statistics.value_scale import (
     looks_unlogged,
 )
 from .._validation import check_expression, describe_cell, describe_samples
+from ._columns import keep_columns
 from ._description import describe_preparation
 from ._gaps import gap_limit, genes_missing_in_class
 
@@ -445,8 +446,8 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         return ~gaps.all(axis=0)
 
     def _kept_logs(self, signal: np.ndarray) -> np.ndarray:
-        """Logs of the kept genes, written over `signal` if all are kept."""
-        logs = signal if self.support_.all() else signal.compress(self.support_, axis=1)
+        """Logs of the kept genes, written over `signal`."""
+        logs = keep_columns(signal, self.support_)
         if self.values_ != "log":
             logs += self.pseudo_count_
             np.log2(logs, out=logs)

@@ -9,11 +9,12 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._containers import KeepsSampleNamesMixin
+from .._containers import KeepsSampleNamesMixin, as_frame
 from .._kernels.limma.tmm import reference_sample, tmm_factors
 from .._kernels.limma.voom import library_sizes, log_cpm, voom_weights
 from .._kernels.statistics.value_scale import looks_logged
-from .._validation import check_expression, describe_cell, quoted, sample_names
+from .._validation import check_expression, describe_cell, describe_samples
+from ._columns import keep_columns
 from ._design import encode_design
 
 _LARGEST_WEIGHT = 1e20  # Only rounding errors vary less.
@@ -32,9 +33,10 @@ class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEs
         Genes whose largest count per million in the training data is below this are dropped.
         These CPM values are relative to the total over all genes. 0 keeps every gene.
 
-    normalization : {None, "tmm"}, default=None
+    normalization : {"tmm", None}, default="tmm"
         With "tmm", library sizes are multiplied by the trimmed mean of M-values [2]_ against one
-        training sample, as by edgeR's ``calcNormFactors``.
+        training sample, as by edgeR's ``calcNormFactors``. With None, a few genes that take
+        many of a sample's reads make all its other genes seem lower.
 
     Attributes
     ----------
@@ -51,10 +53,11 @@ class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEs
         Number of genes seen in :meth:`fit`.
 
     feature_names_in_ : ndarray of shape (n_genes,)
-        Gene names seen in :meth:`fit`. Defined only if they are all strings.
+        Gene names seen in :meth:`fit`. Defined only if `X` has names.
 
     See Also
     --------
+    LogExpression : Prepares values of any kind, with gaps too.
     ModeratedTSelector : Selects genes from the values, and can use the precision weights.
 
     References
@@ -68,7 +71,7 @@ class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEs
     --------
     >>> from skoutlierprob.genes import Voom
     >>> counts = [[900, 0, 99], [1500, 0, 499]]
-    >>> voom = Voom().fit(counts)
+    >>> voom = Voom(normalization=None).fit(counts)
     >>> voom.support_
     array([ True, False,  True])
     >>> voom.transform(counts).round(2)
@@ -80,7 +83,7 @@ class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEs
     reference_: np.ndarray | None
     _factor_scale: float
 
-    def __init__(self, min_cpm: float = 1, normalization: Literal["tmm"] | None = None) -> None:
+    def __init__(self, min_cpm: float = 1, normalization: Literal["tmm"] | None = "tmm") -> None:
         self.min_cpm = min_cpm
         self.normalization = normalization
 
@@ -153,8 +156,9 @@ class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEs
         Returns
         -------
         weights : ndarray or DataFrame of shape (n_samples, n_kept_genes)
-            For :meth:`ModeratedTSelector.fit`. A DataFrame if `X` is one.
+            For :meth:`ModeratedTSelector.fit`. A DataFrame if `X` has names.
         """
+        X = as_frame(X)
         counts, sizes = self._libraries(X)
         _, labels = encode_design(y, X)
         seen = counts.max(axis=0) > 0
@@ -217,7 +221,8 @@ class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEs
     def _raw_factors(self, counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         if self.reference_ is None:
             return np.ones(len(counts))
-        return tmm_factors(counts, sizes, self.reference_, library_sizes(self.reference_[None])[0])
+        reference_size = library_sizes(self.reference_[None])[0]
+        return tmm_factors(counts, sizes, self.reference_, reference_size)
 
     def _check_counts(self, X: Any, *, reset: bool) -> np.ndarray:
         values = check_expression(self, X, reset=reset)
@@ -229,8 +234,7 @@ class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEs
             )
         if values.shape[1] == 1:
             raise ValueError("X has 1 feature(s), but counts per million need several genes.")
-        tops = values.max(axis=1)
-        _refuse(tops == 0, X, "has no reads", "Drop such samples.")
+        _refuse(values.max(axis=1) == 0, X, "has no reads", "Drop such samples.")
         _refuse(
             looks_logged(values),
             X,
@@ -249,7 +253,7 @@ class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEs
 
 
 def _kept_counts(values: np.ndarray, support: np.ndarray, X: Any) -> tuple[np.ndarray, np.ndarray]:
-    counts = values.compress(support, axis=1)
+    counts = keep_columns(np.array(values, order="C"), support)
     sizes = library_sizes(counts)
     _refuse(sizes == 0, X, "has no reads in the genes that pass min_cpm", "Drop such samples.")
     return counts, sizes
@@ -257,5 +261,4 @@ def _kept_counts(values: np.ndarray, support: np.ndarray, X: Any) -> tuple[np.nd
 
 def _refuse(faulty: np.ndarray, X: Any, fault: str, advice: str) -> None:
     if faulty.any():
-        name = quoted(sample_names(X)[faulty.argmax()])
-        raise ValueError(f"Sample {name} {fault} ({faulty.sum()} such in all). {advice}")
+        raise ValueError(f"{describe_samples(X, faulty)} {fault}. {advice}")
