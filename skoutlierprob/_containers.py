@@ -24,7 +24,7 @@ def as_frame(X: Any) -> Any:
         values = X.drop(samples.name) if samples.name else X
         return pd.DataFrame(values.to_numpy(), samples, genes, copy=False)
     if isinstance(X, np.ma.MaskedArray):
-        return (X if X.dtype.kind in "fO" else X.astype(np.float64)).filled(np.nan)
+        return np.ma.filled(X if X.dtype.kind in "fO" else X.astype(np.float64), np.nan)
     return X
 
 

@@ -279,14 +279,15 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         LogExpression
             A transformer that gives the same logs.
         """
-        state = {}
+        state: dict[str, Any] = {}
         for name, form in {"normalization": ("U", 0), **_STATE}.items():
             array = np.asarray(arrays.get(name))
             if (array.dtype.kind, array.ndim) != form:
                 raise ValueError(f"The array {name!r} of LogExpression is missing or damaged.")
             state[name] = array if array.ndim else array.item()
         step = cls(state["values_"])
-        vars(step).update(state)
+        for name, value in state.items():
+            setattr(step, name, value)
         step._check_parameters()
         step.n_features_in_ = len(step.support_)
         step.genes_missing_in_class_ = {}
@@ -302,7 +303,8 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
 
     def _fit(self, X: Any, y: Any) -> np.ndarray:
         """Fit, and return the training samples' logs."""
-        vars(self).pop("gene_means_", None)  # A failed fit leaves the step unfitted.
+        if self.__sklearn_is_fitted__():
+            del self.gene_means_  # A failed fit leaves the step unfitted.
         self._check_parameters()
         values, tops = self._read(X, reset=True)
         self.values_ = self._decide_kind(values)
@@ -443,7 +445,7 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
             return np.ones(signal.shape[1], dtype=bool)
         if self.values_ in ("counts", "abundances"):
             return signal.max(axis=0) >= _LEAST_EXPRESSION
-        return ~gaps.all(axis=0)
+        return np.logical_not(gaps.all(axis=0))
 
     def _kept_logs(self, signal: np.ndarray) -> np.ndarray:
         """Logs of the kept genes, written over `signal`."""

@@ -11,7 +11,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from .._containers import KeepsSampleNamesMixin
+from .._containers import KeepsSampleNamesMixin, are_names, as_frame, as_text
 from .._kernels.limma.class_moments import class_moments
 from .._kernels.limma.empirical_bayes import contrast_t, fit_prior, overall_f, posterior_variances
 from .._validation import (
@@ -25,13 +25,16 @@ from .._validation import (
 )
 from ._design import encode_design
 
+# A gene that varies scores at least this, so that constant genes rank behind it.
+_LEAST_SCORE = 1e-300
+
 
 class ModeratedTSelector(KeepsSampleNamesMixin, SelectorMixin, BaseEstimator):
     """Select the genes that differ most between classes, by moderated t or F.
 
     Each gene's variance is shrunk towards a prior that is estimated from all genes [1]_, so that
     few samples still give a stable ranking. The results are those of limma's
-    ``eBayes(lmFit(...))``. `X` holds log expression values; see :class:`Voom` for counts.
+    ``eBayes(lmFit(...))``. `X` holds log expression values; see :class:`LogExpression` for others.
 
     Parameters
     ----------
@@ -67,7 +70,7 @@ class ModeratedTSelector(KeepsSampleNamesMixin, SelectorMixin, BaseEstimator):
         Number of genes seen in :meth:`fit`.
 
     feature_names_in_ : ndarray of shape (n_genes,)
-        Gene names seen in :meth:`fit`. Defined only if they are all strings.
+        Gene names seen in :meth:`fit`. Defined only if `X` has names.
 
     See Also
     --------
@@ -114,13 +117,13 @@ class ModeratedTSelector(KeepsSampleNamesMixin, SelectorMixin, BaseEstimator):
 
         Returns
         -------
-        self : ModeratedTSelector
+        ModeratedTSelector
             The fitted selector.
         """
         self._checked_k()
         if not isinstance(self.trend, bool | np.bool_):
             raise ValueError(f"trend must be True or False, not {self.trend!r}.")
-        values = check_expression(self, X, finite=False)
+        values = check_expression(self, X, finite=False, keep_float32=True)
         classes, labels = encode_design(y, X)
         if len(classes) == 1:
             raise ValueError(f"y has only one class, {quoted(classes[0])}: nothing to compare.")
@@ -133,14 +136,17 @@ class ModeratedTSelector(KeepsSampleNamesMixin, SelectorMixin, BaseEstimator):
             raise ValueError("X is so large that its variances overflow. Pass log values.")
         sizes = np.bincount(labels)
         # The average ignores the weights, as limma's does.
-        self._averages = sizes @ means / len(labels) if weights is None else values.mean(axis=0)
+        if weights is None:
+            self._averages = sizes @ means / len(labels)
+        else:
+            self._averages = values.mean(axis=0, dtype=np.float64)
         self.df_prior_, self.s2_prior_ = fit_prior(
             variances, df, self._averages if self.trend else None
         )
         moderated = posterior_variances(variances, df, self.df_prior_, self.s2_prior_)
         self._t = contrast_t(differences, totals, moderated)
-        # Constant genes rank behind even those that vary but have equal class means.
-        self.scores_ = np.maximum(overall_f(self._t, sizes), (variances > 0) * 1e-300)
+        least_scores = np.where(variances > 0, _LEAST_SCORE, 0)
+        self.scores_ = np.maximum(overall_f(self._t, sizes), least_scores)
         self.classes_ = classes
         self._differences = differences
         self._df_residual = df
@@ -149,6 +155,7 @@ class ModeratedTSelector(KeepsSampleNamesMixin, SelectorMixin, BaseEstimator):
 
     @property
     def t_(self) -> np.ndarray:
+        """Moderated t of the second class minus the first."""
         check_is_fitted(self)
         if len(self.classes_) > 2:
             raise AttributeError("t_ is defined for two classes only; scores_ holds moderated F.")
@@ -156,6 +163,7 @@ class ModeratedTSelector(KeepsSampleNamesMixin, SelectorMixin, BaseEstimator):
 
     @property
     def pvalues_(self) -> np.ndarray:
+        """The p-values of moderated t or F."""
         # These cost more than the whole fit, and selection does not need them.
         check_is_fitted(self)
         n_contrasts, n_genes = self._t.shape
@@ -176,12 +184,13 @@ class ModeratedTSelector(KeepsSampleNamesMixin, SelectorMixin, BaseEstimator):
 
         Returns
         -------
-        X_selected : ndarray of shape (n_samples, n_selected_genes)
+        ndarray of shape (n_samples, n_selected_genes)
             The selected columns, as float64.
         """
         # The inherited method inspects a frame column by column, which is slow for wide ones.
         selected = self.get_support(indices=True)
-        return check_expression(self, X, reset=False)[:, selected]
+        values = check_expression(self, X, reset=False, keep_float32=True)
+        return values[:, selected].astype(np.float64, copy=False)
 
     def top_table(self, n: int | None = None) -> pd.DataFrame:
         """Tabulate the best genes, whatever `k` is.
@@ -193,7 +202,7 @@ class ModeratedTSelector(KeepsSampleNamesMixin, SelectorMixin, BaseEstimator):
 
         Returns
         -------
-        table : DataFrame
+        DataFrame
             Indexed by gene, best first, with the columns ``log_fold_change``,
             ``average_expression``, ``t``, ``pvalue`` and ``adjusted_pvalue`` (Benjamini-Hochberg,
             over all genes). With more than two classes, ``F`` replaces ``t``, and each class but
@@ -201,7 +210,8 @@ class ModeratedTSelector(KeepsSampleNamesMixin, SelectorMixin, BaseEstimator):
         """
         pvalues = self.pvalues_
         if len(self.classes_) == 2:
-            changes, statistic = ["log_fold_change"], {"t": self.t_}
+            changes = ["log_fold_change"]
+            statistic = {"t": self.t_}
         else:
             changes = [f"log_fold_change_{name}" for name in self.classes_[1:]]
             statistic = {"F": self.scores_}
@@ -212,7 +222,9 @@ class ModeratedTSelector(KeepsSampleNamesMixin, SelectorMixin, BaseEstimator):
             "pvalue": pvalues,
             "adjusted_pvalue": stats.false_discovery_control(pvalues),
         }
-        best = np.argsort(-self.scores_, kind="stable")[: n if n is None else check_count(n, "n")]
+        best = np.argsort(-self.scores_, kind="stable")
+        if n is not None:
+            best = best[: check_count(n, "n")]
         return pd.DataFrame(columns, index=self._genes).iloc[best]
 
     def _checked_k(self) -> float:
@@ -237,18 +249,16 @@ class ModeratedTSelector(KeepsSampleNamesMixin, SelectorMixin, BaseEstimator):
 
 
 def _check_weights(weights: Any, X: Any, shape: tuple[int, ...]) -> np.ndarray:
+    weights = as_frame(weights)
     if np.shape(weights) != shape:
         raise ValueError(
             f"weights has shape {np.shape(weights)}, but X has {shape}: precision weights are "
             "samples × genes, one for each value of X."
         )
     check_aligned(weights, X, "weights")
-    named = isinstance(weights, pd.DataFrame) and isinstance(X, pd.DataFrame)
-    if (
-        named
-        and weights.columns.inferred_type == "string"
-        and not weights.columns.equals(X.columns)
-    ):
+    genes = gene_names(X)
+    given = gene_names(weights)
+    if are_names(genes) and are_names(given) and not as_text(given).equals(as_text(genes)):
         raise ValueError("weights and X list their genes differently. Use weights[X.columns].")
     values = check_array(np.asarray(weights), dtype=np.float64, ensure_all_finite=False)
     if not (values.min() > 0 and values.max() < np.inf):

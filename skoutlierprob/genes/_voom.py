@@ -100,7 +100,7 @@ class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEs
 
         Returns
         -------
-        self : Voom
+        Voom
             The fitted transformer.
         """
         self._fit(X)
@@ -119,7 +119,7 @@ class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEs
 
         Returns
         -------
-        log_cpm : ndarray of shape (n_samples, n_kept_genes)
+        ndarray of shape (n_samples, n_kept_genes)
             The same as ``fit(X).transform(X)``.
         """
         return log_cpm(*self._fit(X))
@@ -134,7 +134,7 @@ class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEs
 
         Returns
         -------
-        log_cpm : ndarray of shape (n_samples, n_kept_genes)
+        ndarray of shape (n_samples, n_kept_genes)
             Log2 counts per million.
         """
         return log_cpm(*self._libraries(X))
@@ -155,7 +155,7 @@ class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEs
 
         Returns
         -------
-        weights : ndarray or DataFrame of shape (n_samples, n_kept_genes)
+        ndarray or DataFrame of shape (n_samples, n_kept_genes)
             For :meth:`ModeratedTSelector.fit`. A DataFrame if `X` has names.
         """
         X = as_frame(X)
@@ -184,7 +184,7 @@ class Voom(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEs
 
         Returns
         -------
-        feature_names_out : ndarray of str objects
+        ndarray of str objects
             Names of the kept genes.
         """
         check_is_fitted(self)

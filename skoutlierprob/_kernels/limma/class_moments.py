@@ -1,10 +1,22 @@
-"""Class means and residual variances of every gene, in one pass over the matrix."""
+"""Class means and residual variances of every gene, in one pass over the matrix.
+
+With weights w (1 by default), d the values less those of their class's first sample, and n
+samples in k classes, each gene has
+
+    class mean = first value + Σ w d / Σ w        (sums over the class),
+    variance   = (Σ w d² - Σ_classes (Σ w d)² / Σ w) / (n - k).
+
+Measuring from a member of the class avoids cancellation, and keeps constant genes exact.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ..compiled import compiled
+
+# Rows that are not contiguous are read so many genes at a time, which then stay in cache.
+_GENES_A_TILE = 128
 
 
 class ClassMoments(NamedTuple):
@@ -25,20 +37,25 @@ def class_moments(
     A gene with a non-finite value gets a non-finite variance.
     """
     _, first, sizes = np.unique(labels, return_index=True, return_counts=True)
-    # Measuring from a member of the class avoids cancellation, and keeps constant genes exact.
-    origins = np.ascontiguousarray(values[first])
-    sums, squares = np.zeros(origins.shape), np.zeros(values.shape[1])
-    totals = sizes[:, None].astype(float) if weights is None else np.zeros(origins.shape)
-    # Rows that are not contiguous are read a few genes at a time, which then stay in cache.
-    tile = values.shape[1] if values.strides[1] == values.itemsize else 128
-    weights = None if weights is None else _read_only(weights)
+    origins = np.ascontiguousarray(values[first], dtype=np.float64)
+    sums = np.zeros(origins.shape)
+    squares = np.zeros(values.shape[1])
+    if weights is None:
+        totals = sizes[:, None].astype(float)
+    else:
+        totals = np.zeros(origins.shape)
+        weights = _read_only(weights)
+    has_contiguous_rows = values.strides[1] == values.itemsize
+    tile = values.shape[1] if has_contiguous_rows else _GENES_A_TILE
     _accumulate(_read_only(values), labels, weights, origins, tile, totals, sums, squares)
+
     df = len(labels) - len(sizes)
     with np.errstate(invalid="ignore", over="ignore"):
         shifts = sums / totals
         squares -= np.einsum("cg,cg->g", sums, shifts)
         differences = (origins[1:] - origins[0]) + (shifts[1:] - shifts[0])
-        return ClassMoments(origins + shifts, differences, totals, np.maximum(squares, 0) / df, df)
+        variances = np.maximum(squares, 0) / df
+        return ClassMoments(origins + shifts, differences, totals, variances, df)
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:
@@ -59,16 +76,18 @@ def _accumulate(
     sums: np.ndarray,
     squares: np.ndarray,
 ) -> None:
+    """Add up Σ w and Σ w d by class, and Σ w d² over all samples."""
     n_samples, n_genes = values.shape
     for start in range(0, n_genes, tile):
         stop = start + tile if start + tile < n_genes else n_genes
-        for i in range(n_samples):
-            c = labels[i]
+        for row in range(n_samples):
+            label = labels[row]
             # Unsigned indices need no wrap-around test, so this loop is vectorised.
-            for g in range(np.uint64(start), np.uint64(stop)):
-                weighted = deviation = values[i, g] - origins[c, g]
+            for gene in range(np.uint64(start), np.uint64(stop)):
+                deviation = values[row, gene] - origins[label, gene]
+                weighted = deviation
                 if weights is not None:
-                    totals[c, g] += weights[i, g]
-                    weighted *= weights[i, g]
-                sums[c, g] += weighted
-                squares[g] += weighted * deviation
+                    totals[label, gene] += weights[row, gene]
+                    weighted *= weights[row, gene]
+                sums[label, gene] += weighted
+                squares[gene] += weighted * deviation

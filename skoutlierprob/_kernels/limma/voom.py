@@ -1,14 +1,21 @@
-"""Log counts per million and their precision weights (Law et al. 2014)."""
+"""Log counts per million and their precision weights (Law et al. 2014).
+
+A count r in a library of R reads becomes y = log2((r + 0.5) / (R + 1) × 10⁶). A lowess curve is
+fitted to the square root of each gene's residual standard deviation against its mean log count.
+A value's weight is that curve, read at the value's fitted log count, to the power -4.
+"""
 
 import numpy as np
 
 from .class_moments import class_moments
 from .lowess import lowess
 
+# The share of the genes in each window of the lowess curve, as by default in limma.
 _SPAN = 0.5
 
 
 def library_sizes(counts: np.ndarray) -> np.ndarray:
+    """Each sample's total."""
     # Extended precision keeps sums of fractional counts the same in any order of addition.
     return counts.sum(axis=1, dtype=np.longdouble).astype(np.float64)
 
@@ -34,6 +41,7 @@ def voom_weights(
         ordered = class_means[order]
         for i in np.flatnonzero(labels == label):
             weights[i, order] = np.interp(ordered + offsets[i], *trend)
+    # Squaring twice is faster than a power.
     weights *= weights
     weights *= weights
     with np.errstate(divide="ignore"):
