@@ -1,60 +1,135 @@
-"""The steps that the commands share."""
+"""The steps from a study to its suspects, and to the files of a report."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+import warnings
+from argparse import Namespace
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from .._phrases import counted
-from ..detection import BootstrapOutlierProbability
-from ..report import Report
-from ._console import Console
-from ._csv import to_csv
-
-_MOST_PRINTED = 30
-REPORT_FILES = (
-    "report.html",
-    "outliers.csv",
-    "outlier_genes.csv",
-    "performance_summary.csv",
-    "performance_differences.csv",
-    "performance_by_split.csv",
-    "gain_sources.csv",
-    "confusion_counts.csv",
-    "misclassification.csv",
-    "threshold_path.csv",
-    "gene_selection_frequency.csv",
-    "gene_overlap.csv",
-    "gene_rank_shifts.csv",
-    "failed_fits.csv",
+from .._phrases import listing
+from ..detection import (
+    DETECTORS,
+    BootstrapOutlierProbability,
+    TooFewResamplesWarning,
+    UnjudgedClassWarning,
+    as_strategy,
 )
+from ..io import Study
+from ..report import MODEL_TABLES, SAMPLE_TABLES, SampleReport
+from ._console import Console
+from ._csv import csv_files
+from ._design import find_batch, find_donors, other_annotations
+from ._values import Values, prepare_values
+
+REPORT_FILES = ("report.html", *(f"{name}.csv" for name in (*SAMPLE_TABLES, *MODEL_TABLES)))
 
 
-def fit_detectors(
-    names: Iterable[str], X: pd.DataFrame, y: Any, console: Console, **settings: Any
+class Cohort(NamedTuple):
+    """A study with all that the options say of it."""
+
+    study: Study
+    values: Values
+    donors: pd.Series | None
+    batch: pd.Series | None
+
+    @property
+    def y(self) -> Any:
+        """The classes, or None without --labels."""
+        return self.study.y
+
+
+def prepare_cohort(study: Study, options: Namespace, console: Console) -> Cohort:
+    """Check that detection can run, and find the values' kind, the donors and the batches."""
+    _check_detectable(study, _detector_names(options)[0])
+    values = prepare_values(study, options, console)
+    donors = find_donors(study, options, console)
+    return Cohort(study, values, donors, find_batch(study, options, console))
+
+
+def make_detector(options: Namespace, name: str | None = None) -> BootstrapOutlierProbability:
+    """The unfitted bootstrap of a detector, by default of the one that gives the verdict."""
+    return BootstrapOutlierProbability(
+        name or _detector_names(options)[0],
+        n_bootstrap=options.resamples,
+        threshold=options.threshold,
+        random_state=options.seed,
+        n_jobs=options.jobs,
+    )
+
+
+def judge_samples(
+    cohort: Cohort, options: Namespace, console: Console, **page: Any
+) -> SampleReport:
+    """Run the detectors and the checks of the sheet. `page` goes to `SampleReport`."""
+    first, *others = _detector_names(options)
+    detectors = [_fit(first, cohort, options, console)]
+    detectors += _second_opinions(others, cohort, options, console)
+    return SampleReport(
+        detectors,
+        annotations=other_annotations(cohort.study),
+        batch=cohort.batch,
+        gene_symbols=cohort.study.gene_symbols,
+        gappy_samples=cohort.values.is_gappy,
+        preparation=console.preparation,
+        notes=console.notes,
+        **page,
+    )
+
+
+def report_files(report: SampleReport) -> dict[str, str]:
+    """The page and its tables, by file name."""
+    return {**csv_files(report.tables), "report.html": report.html}
+
+
+def _detector_names(options: Namespace) -> list[str]:
+    return list(dict.fromkeys(options.detectors or DETECTORS))
+
+
+def _check_detectable(study: Study, name: str) -> None:
+    detector = as_strategy(name)
+    if study.y is None:
+        sizes = pd.Series([len(study.X)])
+        found = f"there are {len(study.X)} in all"
+    else:
+        sizes = study.y.value_counts().sort_index()
+        found = f"the classes are {listing(sizes.index)}"
+    if sizes.max() < detector.smallest_class:
+        raise ValueError(
+            f"Detection needs a class of at least {detector.smallest_class} samples; {found}."
+        )
+    if len(sizes) < 2 and "unlike_class" not in detector.kinds:
+        raise ValueError(f"The detector {name} needs --labels with two or more classes.")
+
+
+def _fit(
+    name: str, cohort: Cohort, options: Namespace, console: Console
+) -> BootstrapOutlierProbability:
+    console.progress(f"Detecting outliers with {name}")
+    bootstrap = make_detector(options, name).set_params(verbose=console.verbose, copy=False)
+    return bootstrap.fit(cohort.values.logs, cohort.y, cohort.donors, cohort.batch)
+
+
+def _second_opinions(
+    names: Iterable[str], cohort: Cohort, options: Namespace, console: Console
 ) -> list[BootstrapOutlierProbability]:
+    """The detectors that can run. One that the user did not ask for never stops the command."""
     fitted = []
     for name in names:
-        console.progress(f"Detecting outliers with {name}")
-        bootstrap = BootstrapOutlierProbability(name, verbose=console.verbose, **settings)
-        fitted.append(bootstrap.fit(X, y))
+        try:
+            _check_detectable(cohort.study, name)
+        except ValueError:
+            if options.detectors:
+                raise
+            continue
+        try:
+            with warnings.catch_warnings():
+                # These would read as if they concerned the verdict. The tables say what was judged.
+                warnings.simplefilter("ignore", UnjudgedClassWarning)
+                warnings.simplefilter("ignore", TooFewResamplesWarning)
+                fitted.append(_fit(name, cohort, options, console))
+        except (ValueError, MemoryError) as error:
+            if options.detectors:
+                raise
+            console.note(f"There is no second opinion from {name}. {error}")
     return fitted
-
-
-def report_files(report: Report) -> dict[str, str]:
-    tables = {f"{name}.csv": to_csv(table) for name, table in report.tables.items()}
-    return {**tables, "report.html": report.html}
-
-
-def print_suspects(outliers: pd.DataFrame, detectors: Sequence[str]) -> None:
-    suspects = outliers[outliers["n_flags"] > 0]
-    print(f"\nFlagged: {len(suspects):,} of {counted(len(outliers), 'sample')}.")
-    if suspects.empty:
-        return
-    table = suspects.filter(["class"])
-    for name in detectors:
-        shares = suspects[f"{name}_outlier_probability"].map("{:.2f}".format)
-        table[name] = shares + suspects[f"{name}_outlier"].map({True: "*", False: " "})
-    print(table.head(_MOST_PRINTED).rename_axis(None).to_string())
-    rest = f" The other {len(table) - _MOST_PRINTED:,} are in outliers.csv."
-    print("Outlier probabilities; * marks a flag." + rest * (len(table) > _MOST_PRINTED))

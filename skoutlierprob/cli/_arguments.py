@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from .._version import __version__
+from ..classifiers import PRESETS
+from ..detection import DETECTORS
 from ._option_types import integer, pattern, probability
 
-DETECTORS = ("bagplot", "pca_grid", "residual", "label_conflict")
-PRESETS = ("svm", "rf", "lda", "dlda", "ccp")
 # The keyword options of `read_study`.
 READER_OPTIONS: dict[str, dict[str, Any]] = {
     "samples_in": {"choices": ["rows", "columns"], "help": "the orientation of a plain table"},
@@ -216,11 +216,19 @@ def _add_design(command: argparse.ArgumentParser) -> None:
 def _add_detection(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("detection").add_argument
     add(
+        "--normalization",
+        choices=["tmm", "total", "none"],
+        default="tmm",
+        help="how unlogged samples are put on one scale: by trimmed means of ratios, by their "
+        "totals, or not at all (default: tmm)",
+    )
+    add(
         "--detectors",
         nargs="+",
         choices=list(DETECTORS),
         metavar="NAME",
-        help="some of %(choices)s; the first gives the verdict, and the others second opinions",
+        help="some of %(choices)s; the first gives the verdict, and the others second opinions "
+        "(default: all that apply)",
     )
     add(
         "--resamples",

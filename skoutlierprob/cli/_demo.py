@@ -10,11 +10,11 @@ from sklearn.pipeline import make_pipeline
 
 from ..classifiers import make_preset
 from ..datasets import make_expression_outliers
+from ..detection import DETECTORS, BootstrapOutlierProbability
 from ..evaluation import RepeatedHoldout, StrategyScorer, compare_strategies
 from ..genes import ModeratedTSelector
 from ..report import Report
-from ._analysis import REPORT_FILES, fit_detectors, report_files
-from ._arguments import DETECTORS
+from ._analysis import REPORT_FILES, report_files
 from ._console import Console
 from ._output import ResultFolder
 
@@ -33,7 +33,9 @@ def demo(options: Namespace, console: Console) -> None:
         f"{planted.sum()} planted outliers."
     )
     console.progress("The first run also compiles some code, which takes a few seconds.")
-    found, *others = fit_detectors(DETECTORS, X, y, console, random_state=seed)
+    found, *others = [
+        BootstrapOutlierProbability(name, random_state=seed).fit(X, y) for name in DETECTORS
+    ]
     table = found.summary().drop(columns=["ci_high", "score"]).assign(planted=planted)
     print("\nThe likeliest outliers by the bagplot:")
     print(table.head(12).rename_axis(None).to_string(float_format="{:.3f}".format))

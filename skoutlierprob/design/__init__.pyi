@@ -4,6 +4,7 @@ from ._associations import class_associations as class_associations
 from ._contradictions import find_contradictions as find_contradictions
 from ._names import batch_column as batch_column
 from ._names import donor_column as donor_column
+from ._names import is_technical as is_technical
 from ._suspect_groups import SuspectGroup as SuspectGroup
 from ._suspect_groups import group_suspects as group_suspects
 from ._variance import sample_map as sample_map

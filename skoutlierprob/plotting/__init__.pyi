@@ -4,6 +4,7 @@ from ._gene_overlap import GeneOverlapDisplay as GeneOverlapDisplay
 from ._outlier_probability import OutlierProbabilityDisplay as OutlierProbabilityDisplay
 from ._performance_curve import PerformanceCurveDisplay as PerformanceCurveDisplay
 from ._rank_shift import RankShiftDisplay as RankShiftDisplay
+from ._sample_map import SampleMapDisplay as SampleMapDisplay
 from ._strategy_roc import StrategyRocDisplay as StrategyRocDisplay
 from ._style import METRIC_NAMES as METRIC_NAMES
 from ._style import STRATEGY_NAMES as STRATEGY_NAMES

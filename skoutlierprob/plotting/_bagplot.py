@@ -10,11 +10,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from ..detection import Bagplot, BootstrapOutlierProbability
-from ._sample_map import SampleMap, class_names, mapped_samples
+from ._sample_points import SamplePoints, class_names, mapped_samples
 from ._style import GREY, class_style
 
 
-class BagplotDisplay(SampleMap):
+class BagplotDisplay(SamplePoints):
     """Samples on two principal components, with each class's bag, fence and named outliers.
 
     Parameters
@@ -28,9 +28,13 @@ class BagplotDisplay(SampleMap):
     Attributes
     ----------
     scatters_, bags_, fences_ : dict of class to artist
+        Each class's samples, bag and fence.
     outliers_ : PathCollection
+        The rings.
     annotations_ : list of Annotation
+        The names.
     legend_, ax_, figure_ : Legend, Axes and Figure
+        Where it was drawn.
 
     Examples
     --------
@@ -61,9 +65,23 @@ class BagplotDisplay(SampleMap):
         n_names: int = 15,
         ax: Axes | None = None,
     ) -> Self:
-        """Plot the cohort with the flags of `found`, or one `resample` with its detections.
+        """Plot the bagplot of a fitted bootstrap's cohort.
 
-        `found` may run any detector: the map then shows where that detector's outliers lie.
+        Parameters
+        ----------
+        found : BootstrapOutlierProbability
+            Fitted, with any detector.
+        resample : int, default=None
+            One resample to show, with its own detections. By default the whole cohort is shown.
+        n_names : int, default=15
+            How many outliers to name.
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+
+        Returns
+        -------
+        BagplotDisplay
+            The display, with its artists.
         """
         counts, samples = mapped_samples(found, resample)
         bagplot = found.detector_ if isinstance(found.detector_, Bagplot) else Bagplot()
@@ -76,7 +94,20 @@ class BagplotDisplay(SampleMap):
         ).plot(ax, n_names=n_names)
 
     def plot(self, ax: Axes | None = None, *, n_names: int = 15) -> Self:
-        """Draw on `ax` or a new figure, and name up to `n_names` outliers."""
+        """Draw the map.
+
+        Parameters
+        ----------
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+        n_names : int, default=15
+            How many outliers to name.
+
+        Returns
+        -------
+        BagplotDisplay
+            The display, with its artists.
+        """
         ax = self._start(ax)
         self.bags_, self.fences_ = {}, {}
         for name, bag in self.bags.items():
@@ -90,5 +121,5 @@ class BagplotDisplay(SampleMap):
             Patch(color=GREY, alpha=0.3, linewidth=0, label="Bag: inner half"),
             Line2D([], [], color=GREY, linestyle="--", linewidth=1, label="Fence"),
         ]
-        self._draw_samples(["pc1", "pc2"], n_names, keys)
+        self._draw_samples(self.samples, ["pc1", "pc2"], n_names, keys)
         return self

@@ -9,12 +9,16 @@ from ._names import LITERAL
 
 
 class Display:
+    """The base of the Displays."""
+
     def _start(self, ax: Axes | None, height: float = 4.5) -> Axes:
+        """Take the axes, or make a figure of this height in inches."""
         if ax is None:
             import matplotlib.pyplot as plt  # Whoever brings axes is spared pyplot and a backend.
 
             _, ax = plt.subplots(figsize=(8, height), layout="constrained")
-        self.ax_, self.figure_ = ax, ax.figure
+        self.ax_ = ax
+        self.figure_ = ax.figure
         ax.spines[["top", "right"]].set_visible(False)
         return ax
 

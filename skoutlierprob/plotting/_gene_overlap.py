@@ -27,7 +27,9 @@ class GeneOverlapDisplay(Display):
     Attributes
     ----------
     bars_ : dict of {"only_A", "shared", "only_other"} to BarContainer
+        The three parts of the bars.
     legend_, ax_, figure_ : Legend, Axes and Figure
+        Where it was drawn.
 
     Examples
     --------
@@ -46,11 +48,37 @@ class GeneOverlapDisplay(Display):
     def from_comparison(
         cls, comparison: StrategyComparison, *, n_genes: int | None = None, ax: Axes | None = None
     ) -> Self:
-        """Plot the overlap of the top `n_genes`, by default the largest count compared."""
+        """Plot the overlap of a comparison's gene lists.
+
+        Parameters
+        ----------
+        comparison : StrategyComparison
+            From `compare_strategies`.
+        n_genes : int, default=None
+            The length of the lists, by default the largest count compared.
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+
+        Returns
+        -------
+        GeneOverlapDisplay
+            The display, with its artists.
+        """
         return cls(comparison.gene_overlap(n_genes)).plot(ax)
 
     def plot(self, ax: Axes | None = None) -> Self:
-        """Draw on `ax` or a new figure."""
+        """Draw the bars.
+
+        Parameters
+        ----------
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+
+        Returns
+        -------
+        GeneOverlapDisplay
+            The display, with its artists.
+        """
         ax = self._start(ax, height=1 + 0.5 * len(self.overlap))
         pairs = [f"A and {strategy}" for strategy in self.overlap.index]
         sizes = self.overlap[list(_PARTS)]

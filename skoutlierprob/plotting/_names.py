@@ -1,7 +1,7 @@
 """Writing users' names into figures: literally, briefly, and not on top of each other."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,8 +14,20 @@ LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 _LONGEST = 32
 _FONT_SIZE = 8
+# Half the width of an average character and half the height of a line, in font sizes.
+_HALF_CHARACTER = 0.32
+_HALF_LINE = 0.6
+# A name is tried in these directions from its point, at these distances in points.
 _DIRECTIONS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 _GAPS = (6, 14, 24, 36, 50)
+# Hiding one sample counts as much as this many points of distance.
+_COST_OF_HIDING = 10
+
+
+class _Place(NamedTuple):
+    cost: float
+    offset: np.ndarray
+    box: Bbox
 
 
 def shorten(name: Any) -> str:
@@ -29,6 +41,8 @@ def name_points(
     ax: Axes, points: np.ndarray, rows: np.ndarray, names: Iterable[Any]
 ) -> list[Annotation]:
     """Name `points[rows]`, each where it hides least. A name that finds no room is left out."""
+    if not len(rows):
+        return []
     figure = ax.get_figure(root=True)
     assert figure is not None
     figure.draw_without_rendering()  # Settles the layout, and with it where there is room.
@@ -38,21 +52,14 @@ def name_points(
     taken = [Bbox([spot - 4, spot + 4]) for spot in spots[rows]]
     annotations = []
     for row, name in zip(rows, map(shorten, names), strict=True):
-        half = np.array([0.32 * len(name), 0.6]) * _FONT_SIZE
-        places = []
-        for gap in _GAPS:
-            for offset in _DIRECTIONS * (half + gap):
-                box = Bbox([spots[row] + offset - half, spots[row] + offset + half])
-                if frame.count_contains(box.corners()) == 4 and not box.count_overlaps(taken):
-                    places.append((gap + 10 * box.padded(3).count_contains(spots), offset, box))
-        if not places:
+        place = _best_place(name, spots[row], spots, frame, taken)
+        if place is None:
             continue
-        _, offset, box = min(places, key=lambda place: place[0])
-        taken.append(box)
+        taken.append(place.box)
         annotation = ax.annotate(
             name,
             points[row],
-            offset,
+            place.offset.tolist(),
             textcoords="offset points",
             ha="center",
             va="center",
@@ -64,3 +71,18 @@ def name_points(
         )
         annotations.append(annotation)
     return annotations
+
+
+def _best_place(
+    name: str, spot: np.ndarray, spots: np.ndarray, frame: Bbox, taken: list[Bbox]
+) -> _Place | None:
+    """The free place within the frame that is nearest to the spot and hides the fewest others."""
+    half = np.array([_HALF_CHARACTER * len(name), _HALF_LINE]) * _FONT_SIZE
+    places = []
+    for gap in _GAPS:
+        for offset in _DIRECTIONS * (half + gap):
+            box = Bbox([spot + offset - half, spot + offset + half])
+            if frame.count_contains(box.corners()) == 4 and not box.count_overlaps(taken):
+                n_hidden = box.padded(3).count_contains(spots)
+                places.append(_Place(gap + _COST_OF_HIDING * n_hidden, offset, box))
+    return min(places, key=lambda place: place.cost, default=None)

@@ -28,8 +28,11 @@ class OutlierProbabilityDisplay(Display):
     Attributes
     ----------
     flagged_, others_, threshold_ : Line2D
+        The two sorts of points, and the threshold.
     intervals_ : LineCollection
+        The one-sided intervals.
     legend_, ax_, figure_ : Legend, Axes and Figure
+        Where it was drawn.
 
     Examples
     --------
@@ -49,14 +52,43 @@ class OutlierProbabilityDisplay(Display):
     def from_detector(
         cls, found: BootstrapOutlierProbability, *, n_samples: int = 25, ax: Axes | None = None
     ) -> Self:
-        """Plot the `n_samples` likeliest outliers of a fitted bootstrap."""
+        """Plot the likeliest outliers of a fitted bootstrap.
+
+        Parameters
+        ----------
+        found : BootstrapOutlierProbability
+            Fitted, with any detector.
+        n_samples : int, default=25
+            How many of the likeliest outliers to show.
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+
+        Returns
+        -------
+        OutlierProbabilityDisplay
+            The display, with its artists.
+        """
         return cls(found.summary(), threshold=found.threshold).plot(ax, n_samples=n_samples)
 
     def plot(self, ax: Axes | None = None, *, n_samples: int = 25) -> Self:
-        """Draw the first `n_samples` rows on `ax` or a new figure."""
+        """Draw the probabilities.
+
+        Parameters
+        ----------
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+        n_samples : int, default=25
+            How many of the likeliest outliers to show.
+
+        Returns
+        -------
+        OutlierProbabilityDisplay
+            The display, with its artists.
+        """
         top = self.summary.head(check_count(n_samples, "n_samples"))
         ax = self._start(ax, height=1.2 + 0.18 * len(top))
-        rows, flagged = np.arange(len(top)), top["outlier"].to_numpy()
+        rows = np.arange(len(top))
+        flagged = top["outlier"].to_numpy()
         probability = top["outlier_probability"].to_numpy()
         colours = np.where(flagged, VERMILION, GREY).tolist()
         self.intervals_ = ax.hlines(rows, top["ci_low"], top["ci_high"], colours, alpha=0.45)

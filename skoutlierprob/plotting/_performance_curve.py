@@ -26,7 +26,9 @@ class PerformanceCurveDisplay(StrategyLines):
     Attributes
     ----------
     lines_, bands_ : dict of strategy to artist
+        Each strategy's curve and band.
     legend_, ax_, figure_ : Legend, Axes and Figure
+        Where it was drawn.
 
     Examples
     --------
@@ -51,24 +53,57 @@ class PerformanceCurveDisplay(StrategyLines):
         band: Band = "se",
         ax: Axes | None = None,
     ) -> Self:
-        """Plot `metric` for one classifier, by default the first."""
-        summary = comparison.summary(metric, classifier=comparison.reference_model(classifier)[0])
+        """Plot one measure of one classifier.
+
+        Parameters
+        ----------
+        comparison : StrategyComparison
+            From `compare_strategies`.
+        metric : str, default="accuracy"
+            A measure of `StrategyComparison.scores`.
+        classifier : str, default=None
+            The classifier, by default the first.
+        band : {"se", "splits"} or None, default="se"
+            "se" is the paper's ± one standard error over splits, and "splits" the central 95% of
+            the splits. Neither is a confidence interval for another cohort.
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+
+        Returns
+        -------
+        PerformanceCurveDisplay
+            The display, with its artists.
+        """
+        classifier, _ = comparison.reference_model(classifier)
+        summary = comparison.summary(metric, classifier=classifier)
         return cls(summary.droplevel(["classifier", "metric"]), metric=metric).plot(ax, band=band)
 
     def plot(self, ax: Axes | None = None, *, band: Band = "se") -> Self:
-        """Draw on `ax` or a new figure.
+        """Draw the curves.
 
-        `band` is "se" for the paper's ± one standard error over splits, "splits" for the central
-        95% of the splits, or None. Neither is a confidence interval for another cohort.
+        Parameters
+        ----------
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+        band : {"se", "splits"} or None, default="se"
+            "se" is the paper's ± one standard error over splits, and "splits" the central 95% of
+            the splits. Neither is a confidence interval for another cohort.
+
+        Returns
+        -------
+        PerformanceCurveDisplay
+            The display, with its artists.
         """
         if band not in ("se", "splits", None):
             raise ValueError(f'band must be "se", "splits" or None, not {band!r}.')
         ax = self._start(ax)
         table = self.summary.unstack("strategy")
         self._draw_lines(table["mean"])
-        low, high = table["low"], table["high"]
+        low = table["low"]
+        high = table["high"]
         if band == "se":
-            low, high = (table["mean"] + sign * table["monte_carlo_se"] for sign in (-1, 1))
+            low = table["mean"] - table["monte_carlo_se"]
+            high = table["mean"] + table["monte_carlo_se"]
         self.bands_ = {
             name: ax.fill_between(
                 table.index, low[name], high[name], color=line.get_color(), alpha=0.15, lw=0

@@ -29,8 +29,11 @@ class RankShiftDisplay(Display):
     ranked_, unranked_ : PathCollection
         Genes that both strategies select at times, and the others, which are drawn last in rank.
     diagonal_ : Line2D
+        Where ranks are equal.
     annotations_ : list of Annotation
+        The names.
     legend_, ax_, figure_ : Legend, Axes and Figure
+        Where it was drawn.
 
     Examples
     --------
@@ -49,21 +52,56 @@ class RankShiftDisplay(Display):
     def from_comparison(
         cls,
         comparison: StrategyComparison,
-        strategy: str = "C",
+        strategy: str | None = None,
         *,
         n_genes: int | None = None,
         n_names: int = 8,
         ax: Axes | None = None,
     ) -> Self:
-        """Plot the top `n_genes` of A and `strategy`, by default the largest count compared."""
+        """Plot the genes that A or another strategy selects most often.
+
+        Parameters
+        ----------
+        comparison : StrategyComparison
+            From `compare_strategies`.
+        strategy : str, default=None
+            The other strategy, by default C, or the last one where C was not run.
+        n_genes : int, default=None
+            The length of the lists, by default the largest count compared.
+        n_names : int, default=8
+            How many of the largest shifts to name.
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+
+        Returns
+        -------
+        RankShiftDisplay
+            The display, with its artists.
+        """
+        if strategy is None:
+            strategy = "C" if "C" in comparison.strategies else comparison.strategies[-1]
         shifts = comparison.rank_shifts(strategy, n_genes)
         return cls(shifts, strategy=strategy).plot(ax, n_names=n_names)
 
     def plot(self, ax: Axes | None = None, *, n_names: int = 8) -> Self:
-        """Draw on `ax` or a new figure, and name up to `n_names` genes."""
+        """Draw the ranks.
+
+        Parameters
+        ----------
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+        n_names : int, default=8
+            How many of the largest shifts to name.
+
+        Returns
+        -------
+        RankShiftDisplay
+            The display, with its artists.
+        """
         ax = self._start(ax)
         ranks = self.shifts[["rank_A", "rank_other"]].to_numpy(float)
         unranked = np.isnan(ranks).any(axis=1)
+        # A gene without a rank is drawn a little beyond the last one.
         last = 1.05 * np.nanmax(ranks, initial=1) + 1
         ranks = np.nan_to_num(ranks, nan=last)
         before, after = ranks.T
@@ -81,7 +119,8 @@ class RankShiftDisplay(Display):
             label="Never selected\nunder one",
         )
         ax.set(xlabel="Rank under A", ylabel=f"Rank under {self.strategy}")
-        self._legend([self.ranked_, *[self.unranked_] * bool(unranked.any()), self.diagonal_])
+        genes = [self.ranked_, self.unranked_] if unranked.any() else [self.ranked_]
+        self._legend([*genes, self.diagonal_])
 
         moves = np.abs(before - after)
         rows = np.argsort(-moves, kind="stable")[: min(n_names, np.count_nonzero(moves))]

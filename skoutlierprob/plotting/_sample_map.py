@@ -1,78 +1,146 @@
-"""What the two maps of samples share: points by class, with outliers ringed and named."""
+"""The map of the samples, coloured by their class or by an annotation."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Self
 
-import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
+from matplotlib.axes import Axes
 
-from .._validation import check_count
+from ..design import rows_of, sample_map, typed_annotations
 from ..detection import BootstrapOutlierProbability
-from ._display import Display
-from ._names import name_points, shorten
-from ._style import BLACK, class_style
+from ._sample_points import SamplePoints, mapped_samples
+
+# A longer legend would not fit beside the axes.
+_MOST_CATEGORIES = 14
 
 
-def class_names(found: BootstrapOutlierProbability) -> np.ndarray:
-    classes = found.cohort_.classes
-    return np.array(["Samples"]) if classes is None else classes
+class SampleMapDisplay(SamplePoints):
+    """Samples on the two main patterns of expression, coloured by class or by an annotation.
+
+    Parameters
+    ----------
+    samples : DataFrame
+        By sample name: `pc1`, `pc2`, the boolean `outlier`, and `score`, which decides whose names
+        come first.
+    colour_by : Series, default=None
+        Each sample's class or annotation. Floats are cut into thirds.
+    axis_shares : sequence of float, default=None
+        The share of the variance along each axis.
+
+    Attributes
+    ----------
+    scatters_ : dict of PathCollection
+        The samples of each category.
+    outliers_ : PathCollection
+        The rings.
+    annotations_ : list of Annotation
+        The names.
+    legend_, ax_, figure_ : Legend, Axes and Figure
+        Where it was drawn.
+
+    Examples
+    --------
+    >>> from skoutlierprob import BootstrapOutlierProbability, datasets, plotting
+    >>> X, y, _ = datasets.make_expression_outliers(as_frame=True, random_state=0)
+    >>> found = BootstrapOutlierProbability(random_state=0).fit(X, y)
+    >>> list(plotting.SampleMapDisplay.from_detector(found, ["P1", "P2"] * 55).scatters_)
+    ['P1', 'P2']
+    """
+
+    def __init__(
+        self,
+        samples: pd.DataFrame,
+        colour_by: pd.Series | None = None,
+        *,
+        axis_shares: Sequence[float] | None = None,
+    ) -> None:
+        self.samples = samples
+        self.colour_by = colour_by
+        self.axis_shares = axis_shares
+
+    @classmethod
+    def from_detector(
+        cls,
+        found: BootstrapOutlierProbability,
+        annotation: pd.Series | None = None,
+        *,
+        n_names: int = 15,
+        ax: Axes | None = None,
+    ) -> Self:
+        """Plot the cohort of a fitted bootstrap, with rings on its flags.
+
+        Parameters
+        ----------
+        found : BootstrapOutlierProbability
+            Fitted. The map shows its values as they were given, with any offsets of batches.
+        annotation : array-like of shape (n_samples,), default=None
+            A column of the sample sheet to colour by, in place of the class.
+        n_names : int, default=15
+            How many outliers to name.
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+
+        Returns
+        -------
+        SampleMapDisplay
+            The display, with its artists.
+        """
+        _, samples = mapped_samples(found, None)
+        colour_by = samples["class"]
+        if annotation is not None:
+            sheet = rows_of(pd.Series(annotation).to_frame(), samples.index)
+            typed = typed_annotations(sheet)
+            colour_by = sheet.iloc[:, 0] if typed.empty else typed.iloc[:, 0]
+        points, shares = sample_map(found.cohort_.values)
+        samples[["pc1", "pc2"]] = points.to_numpy()
+        return cls(samples, colour_by, axis_shares=shares.tolist()).plot(ax, n_names=n_names)
+
+    def plot(self, ax: Axes | None = None, *, n_names: int = 15) -> Self:
+        """Draw the map.
+
+        Parameters
+        ----------
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+        n_names : int, default=15
+            How many outliers to name.
+
+        Returns
+        -------
+        SampleMapDisplay
+            The display, with its artists.
+        """
+        ax = self._start(ax)
+        labels = ["Principal component 1", "Principal component 2"]
+        if self.axis_shares is not None:
+            shares = zip(labels, self.axis_shares, strict=True)
+            labels = [f"{label} ({share:.0%})" for label, share in shares]
+        ax.set(xlabel=labels[0], ylabel=labels[1])
+        ax.margins(0.08)
+        samples = self.samples.assign(drawn=True)
+        samples["class"] = _categories(self.colour_by, samples.index)
+        self._draw_samples(samples, ["pc1", "pc2"], n_names, [])
+        return self
 
 
-def mapped_samples(
-    found: BootstrapOutlierProbability, resample: int | None
-) -> tuple[np.ndarray, pd.DataFrame]:
-    """The counts of the whole cohort or of one resample, and what a map shows of each sample."""
-    check_is_fitted(found)
-    labels = found.cohort_.labels
-    if resample is None:
-        counts, outlier = np.ones_like(labels), found.outlier_mask_
-    elif check_count(resample, "resample", 0) < len(found.resample_counts_):
-        counts, outlier = found.resample_counts_[resample], found.detections_[resample]
-    else:
-        raise ValueError(f"resample must be below {len(found.resample_counts_)}, not {resample}.")
-    columns = {
-        "class": pd.Categorical.from_codes(labels, class_names(found)),
-        "outlier": outlier,
-        "score": found.outlier_scores_,
-        "drawn": counts > 0,
-    }
-    return counts, pd.DataFrame(columns, found.sample_names_.to_flat_index())
+def _categories(values: pd.Series | None, samples: pd.Index) -> pd.Series:
+    """A few categories that cover every sample."""
+    if values is None:
+        return pd.Series("Samples", samples, dtype="category")
+    if pd.api.types.is_float_dtype(values) and values.nunique() > 3:
+        values = _thirds(values)
+    categories = values.astype("category")
+    sizes = categories.value_counts()
+    if len(sizes) > _MOST_CATEGORIES:
+        categories = categories.cat.remove_categories(sizes.index[_MOST_CATEGORIES - 1 :].tolist())
+    if categories.hasnans:
+        rest = "(not given)" if len(sizes) <= _MOST_CATEGORIES else "(others)"
+        categories = categories.cat.set_categories([*categories.cat.categories, rest]).fillna(rest)
+    return categories
 
 
-class SampleMap(Display):
-    samples: pd.DataFrame
-
-    def _draw_samples(self, columns: list[str], n_names: int, keys: Sequence[Any]) -> None:
-        """Draw the samples over what the map already has, which `keys` explain."""
-        ax, samples = self.ax_, self.samples.dropna(subset=columns)
-        points, outlier = samples[columns].to_numpy(float), samples["outlier"].to_numpy()
-        (x, y), drawn = points.T, samples["drawn"].to_numpy()
-        size = float(np.clip(4000 / max(len(samples), 1), 8, 26))
-        self.scatters_ = {}
-        for position, name in enumerate(samples["class"].cat.categories):
-            members, style = (samples["class"] == name).to_numpy(), class_style(position)
-            self.scatters_[name] = ax.scatter(
-                x[members & drawn],
-                y[members & drawn],
-                s=size,
-                alpha=0.8,
-                lw=0,
-                label=shorten(name),
-                **style,
-            )
-            ax.scatter(
-                x[members & ~drawn], y[members & ~drawn], s=size, facecolor="none", lw=0.6, **style
-            )
-        self.outliers_ = ax.scatter(
-            x[outlier], y[outlier], s=3 * size + 20, facecolor="none", edgecolor=BLACK, lw=0.8
-        )
-        self.outliers_.set_label(f"Flagged ({outlier.sum()})")
-        handles = [*self.scatters_.values(), self.outliers_]
-        if not drawn.all():
-            handles.append(ax.scatter([], [], size, fc="none", ec=BLACK, lw=0.6, label="Not drawn"))
-        self._legend([*handles, *keys])
-
-        worst_first = np.argsort(-samples["score"].to_numpy(), kind="stable")
-        rows = worst_first[outlier[worst_first]][:n_names]
-        self.annotations_ = name_points(ax, points, rows, samples.index[rows])
+def _thirds(values: pd.Series) -> pd.Series:
+    thirds = pd.qcut(values, 3, labels=False, duplicates="drop")
+    ends = values.groupby(thirds).agg(["min", "max"])
+    names = {third: f"{low:g} to {high:g}" for third, low, high in ends.itertuples()}
+    return thirds.map(names).astype(pd.CategoricalDtype(list(dict.fromkeys(names.values()))))

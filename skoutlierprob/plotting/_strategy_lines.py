@@ -11,6 +11,8 @@ _SMALLEST_SPAN = 0.04  # A tighter axis would make a mountain of noise.
 
 
 class StrategyLines(Display):
+    """A Display with a line for each strategy."""
+
     def _draw_lines(self, table: pd.DataFrame, **style: Any) -> None:
         """Draw each column, which is a strategy, against the index."""
         self.lines_ = {}

@@ -24,8 +24,11 @@ class StrategyRocDisplay(StrategyLines):
     Attributes
     ----------
     lines_ : dict of strategy to Line2D
+        Each strategy's curve.
     chance_ : Line2D
+        The diagonal of guessing.
     legend_, ax_, figure_ : Legend, Axes and Figure
+        Where it was drawn.
 
     Examples
     --------
@@ -49,12 +52,40 @@ class StrategyRocDisplay(StrategyLines):
         n_genes: int | None = None,
         ax: Axes | None = None,
     ) -> Self:
-        """Plot one model, by default the comparison's `reference_model`."""
+        """Plot one model's curves.
+
+        Parameters
+        ----------
+        comparison : StrategyComparison
+            From `compare_strategies`.
+        classifier : str, default=None
+            The classifier, by default the first.
+        n_genes : int, default=None
+            The gene count, by default the one nearest 50.
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+
+        Returns
+        -------
+        StrategyRocDisplay
+            The display, with its artists.
+        """
         curves = comparison.roc_curves(classifier, n_genes)
         return cls(curves, pos_label=comparison.pos_label).plot(ax)
 
     def plot(self, ax: Axes | None = None) -> Self:
-        """Draw on `ax` or a new figure."""
+        """Draw the curves.
+
+        Parameters
+        ----------
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+
+        Returns
+        -------
+        StrategyRocDisplay
+            The display, with its artists.
+        """
         ax = self._start(ax)
         # A curve starts at the origin, also if its first step is straight up.
         origin = 0 * self.curves.iloc[:1]

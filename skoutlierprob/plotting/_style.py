@@ -2,9 +2,17 @@
 
 from typing import Any
 
+from .._kernels.statistics.metrics import METRICS
+
 # The colour-blind safe palette of Okabe and Ito, without its yellow, which is faint on white.
-BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
-ORANGE, SKY, BLACK, GREY = "#E69F00", "#56B4E9", "#222222", "#808080"
+BLUE = "#0072B2"
+VERMILION = "#D55E00"
+GREEN = "#009E73"
+PURPLE = "#CC79A7"
+ORANGE = "#E69F00"
+SKY = "#56B4E9"
+BLACK = "#222222"
+GREY = "#808080"
 
 STRATEGY_NAMES = {
     "A": "All samples",
@@ -13,16 +21,10 @@ STRATEGY_NAMES = {
     "D": "Outliers removed from training",
     "E": "As D, and odd test samples declined",
 }
+# Balanced accuracy leads, since conclusions rest on it.
 METRIC_NAMES = {
-    "accuracy": "Accuracy",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "ppv": "Positive predictive value",
-    "npv": "Negative predictive value",
-    "roc_auc": "Area under the ROC curve",
-    "brier": "Brier score",
-    "rmse": "Root mean squared error",
-    "mae": "Mean absolute error",
+    name: METRICS[name].title[0].upper() + METRICS[name].title[1:]
+    for name in ("balanced_accuracy", *METRICS)
 }
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.9, "linestyle": ":", "zorder": 1}
 
@@ -39,12 +41,14 @@ _CLASS_MARKERS = "os^DvPX<"
 
 
 def strategy_style(strategy: str) -> dict[str, Any]:
+    """The colour, dashes, marker and label of a strategy's line."""
     colour, dashes, marker, size = _STRATEGY_LINES[strategy]
     label = f"{strategy}: {STRATEGY_NAMES[strategy]}"
     return {"color": colour, "ls": dashes, "marker": marker, "ms": size, "label": label}
 
 
 def class_style(position: int) -> dict[str, Any]:
+    """The colour and the marker of a class. Their pairs repeat only after 56 classes."""
     return {
         "color": _CLASS_COLOURS[position % len(_CLASS_COLOURS)],
         "marker": _CLASS_MARKERS[position % len(_CLASS_MARKERS)],

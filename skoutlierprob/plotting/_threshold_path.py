@@ -23,7 +23,9 @@ class ThresholdPathDisplay(StrategyLines):
     Attributes
     ----------
     lines_ : dict of strategy to Line2D
+        Each strategy's curve.
     legend_, ax_, figure_ : Legend, Axes and Figure
+        Where it was drawn.
 
     Examples
     --------
@@ -47,11 +49,41 @@ class ThresholdPathDisplay(StrategyLines):
         ax: Axes | None = None,
         **options: Any,
     ) -> Self:
-        """Refit and plot one model. `options` go to `StrategyComparison.threshold_path`."""
+        """Fit one model at several thresholds, and plot it.
+
+        Parameters
+        ----------
+        comparison : StrategyComparison
+            From `compare_strategies`.
+        metric : str, default="accuracy"
+            A measure of `StrategyComparison.scores`, or "n_removed".
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+        **options : dict
+            The arguments of `StrategyComparison.threshold_path`.
+
+        Returns
+        -------
+        ThresholdPathDisplay
+            The display, with its artists.
+        """
         return cls(comparison.threshold_path(**options)).plot(ax, metric=metric)
 
     def plot(self, ax: Axes | None = None, *, metric: str = "accuracy") -> Self:
-        """Draw a measure, or "n_removed", on `ax` or a new figure."""
+        """Draw the path.
+
+        Parameters
+        ----------
+        ax : Axes, default=None
+            Where to draw, by default on a new figure.
+        metric : str, default="accuracy"
+            A measure of `StrategyComparison.scores`, or "n_removed".
+
+        Returns
+        -------
+        ThresholdPathDisplay
+            The display, with its artists.
+        """
         if metric not in _COLUMN_NAMES:
             raise ValueError(f"metric must be one of {list(_COLUMN_NAMES)}, not {metric!r}.")
         ax = self._start(ax)

@@ -21,6 +21,7 @@ def render_figure(
     columns: int = 1,
     titles: Sequence[str] = (),
     sharey: bool = False,
+    shared_legend: bool = True,
 ) -> str:
     """Draw panels of one kind in a grid, without pyplot and whatever the user's style.
 
@@ -38,17 +39,21 @@ def render_figure(
         for ax in axes[len(panels) :]:
             ax.remove()
         legends = [draw(ax=ax).legend_ for ax, draw in zip(axes, panels, strict=False)]
-        if len(legends) > 1:
-            handles = legends[0].legend_handles
-            figure.legend(
-                handles=handles,
-                loc="outside lower center",
-                ncols=4,
-                frameon=False,
-                fontsize="small",
-            )
-            for legend in legends:
-                legend.remove()
+        if shared_legend and len(legends) > 1:
+            _share_legend(figure, legends)
         image = BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + b64encode(image.getvalue()).decode()
+
+
+def _share_legend(figure: Figure, legends: Sequence[Any]) -> None:
+    """Put the first panel's legend below the figure, in place of all."""
+    figure.legend(
+        handles=legends[0].legend_handles,
+        loc="outside lower center",
+        ncols=4,
+        frameon=False,
+        fontsize="small",
+    )
+    for legend in legends:
+        legend.remove()

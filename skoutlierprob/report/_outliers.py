@@ -1,4 +1,4 @@
-"""Several detectors' verdicts, side by side."""
+"""One detector's verdict, with the others' opinions beside it."""
 
 from collections.abc import Iterable
 
@@ -7,6 +7,8 @@ import pandas as pd
 from ..detection import BootstrapOutlierProbability
 from ._detectors import describe_detectors
 
+_VERDICT = ["class", "outlier", "kind", "outlier_probability", "score", "conflicting_class"]
+
 
 def outlier_table(detectors: Iterable[BootstrapOutlierProbability]) -> pd.DataFrame:
     """Join the summaries of detectors that were fitted to the same samples.
@@ -14,13 +16,15 @@ def outlier_table(detectors: Iterable[BootstrapOutlierProbability]) -> pd.DataFr
     Parameters
     ----------
     detectors : iterable of BootstrapOutlierProbability
-        Fitted.
+        Fitted. The first gives the verdict, and the others second opinions.
 
     Returns
     -------
     DataFrame
-        One row a sample, the most suspect first: `class` (if fitted with labels), `n_flags`,
-        `flagged_by`, and each detector's summary under its name, as `bagplot_outlier` and so on.
+        One row a sample, the most suspect first. `class` (if fitted with labels) is followed by the
+        verdict: `outlier`, `kind`, `outlier_probability`, `score`, and the `conflicting_class` of a
+        label in doubt. `n_flags` and `flagged_by` cover all detectors, whose summaries follow under
+        their names, as `bagplot_outlier` and so on.
 
     Examples
     --------
@@ -31,26 +35,29 @@ def outlier_table(detectors: Iterable[BootstrapOutlierProbability]) -> pd.DataFr
     ...     BootstrapOutlierProbability(name, random_state=0).fit(X, y)
     ...     for name in ("bagplot", "pca_grid")
     ... ]
-    >>> report.outlier_table(found).loc[7, "flagged_by"]
-    'bagplot pca_grid'
+    >>> report.outlier_table(found).loc[7, ["kind", "flagged_by"]].tolist()
+    ['unlike_class', 'bagplot pca_grid']
     """
     described = describe_detectors(detectors)
     if not described:
         raise ValueError("detectors must hold at least one fitted detector.")
     names = described[0].found.sample_names_
-    if names.has_duplicates or not all(d.found.sample_names_.equals(names) for d in described):
+    is_same = [detector.found.sample_names_.equals(names) for detector in described]
+    if names.has_duplicates or not all(is_same):
         raise ValueError("All detectors must be fitted to the same, uniquely named samples.")
     summaries = {detector.key: detector.found.summary() for detector in described}
-    first = summaries[described[0].key]
-    parts = [
+
+    verdict = summaries[described[0].key].filter(_VERDICT)
+    rivals = verdict.get("conflicting_class", verdict["kind"])
+    verdict["conflicting_class"] = rivals.where(verdict["kind"] == "label_conflict", None)
+    verdict = verdict.sort_values("outlier", ascending=False, kind="stable")
+
+    flags = pd.DataFrame({key: summary["outlier"] for key, summary in summaries.items()})
+    flags = flags.loc[verdict.index]
+    verdict["n_flags"] = flags.sum(axis=1)
+    verdict["flagged_by"] = [" ".join(flags.columns[row]) for row in flags.to_numpy()]
+    opinions = [
         summary.drop(columns="class", errors="ignore").add_prefix(f"{key}_")
         for key, summary in summaries.items()
     ]
-    table = pd.concat([first.filter(["class"]), *parts], axis=1, sort=False)
-    flags = table[[f"{key}_outlier" for key in summaries]].set_axis(list(summaries), axis=1)
-    start = int("class" in first)
-    table.insert(start, "n_flags", flags.sum(axis=1))
-    table.insert(start + 1, "flagged_by", [" ".join(flags.columns[row]) for row in flags.values])
-    mean = table[[f"{key}_outlier_probability" for key in summaries]].mean(axis=1)
-    order = pd.concat([table["n_flags"], mean.rename("mean")], axis=1)
-    return table.loc[order.sort_values(["n_flags", "mean"], ascending=False).index]
+    return pd.concat([verdict, *opinions], axis=1, sort=False)

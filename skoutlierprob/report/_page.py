@@ -5,6 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from .._kernels.statistics.metrics import METRICS
 from .._phrases import counted
 from ..plotting import METRIC_NAMES, STRATEGY_NAMES
 from ._wording import number, percent, points, series
@@ -17,7 +18,9 @@ def render_page(template: str, **context: Any) -> str:
     )
     for wording in (counted, number, percent, points, series):
         environment.filters[wording.__name__] = wording
-    environment.globals.update(metric_names=METRIC_NAMES, strategy_names=STRATEGY_NAMES)
+    environment.globals.update(
+        metrics=METRICS, metric_names=METRIC_NAMES, strategy_names=STRATEGY_NAMES
+    )
     return environment.get_template(template).render(context)
 
 

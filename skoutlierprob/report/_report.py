@@ -1,36 +1,47 @@
-"""The report, as an object and as a file."""
+"""The report of a comparison, as an object and as a file."""
 
 from collections.abc import Iterable
-from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from .._phrases import counted
 from ..detection import BootstrapOutlierProbability
 from ..evaluation import StrategyComparison
-from . import _figures, _wording
-from ._detectors import describe_detectors
+from ._figures import model_figures, sample_figures
 from ._methods import describe_methods
+from ._model_evidence import ModelEvidence
 from ._page import render_page
-from ._tables import result_tables, shifted_strategy
+from ._performance_sentences import optimistic_end, performance_sentences
+from ._sample_evidence import SampleEvidence
+from ._sample_report import SampleReport
+from ._tables import MODEL_TABLES, make_tables
 
 
-class Report:
+class Report(SampleReport):
     """A comparison as one HTML page that needs no network. A notebook shows it in a frame.
 
     Parameters
     ----------
     comparison : StrategyComparison
-        From `compare_strategies`, with strategy A.
+        From `compare_strategies`, with strategy A. Its detector gives the verdict on the samples,
+        and its batches are checked against the class.
     detectors : iterable of BootstrapOutlierProbability, default=()
-        Further detectors, fitted to the same samples. Their flags are shown beside those of the
-        comparison's own detector, and remove nothing.
+        Further detectors, fitted to the same samples. They give second opinions, and remove
+        nothing.
+    annotations : DataFrame, default=None
+        The sample sheet, by sample name. It is checked against the class and the expression.
+    gene_symbols : Series, default=None
+        Symbols by gene, to show in place of ids.
+    samples : SampleReport, default=None
+        The samples' part, in place of the last three arguments. It may cover more samples than
+        the comparison does, such as those of a class that is too small to be learned.
     classifier : str, default=None
+        The classifier of the headline, by default the first. Choose it before seeing any result.
     n_genes : int, default=None
-        The model of the headline. Choose it before seeing any result. By default it is the first
-        classifier, with the gene count nearest 50.
+        Its gene count, by default the one nearest 50.
     title : str, default="Outliers and classifier performance"
         The page's heading.
     preparation : iterable of str, default=()
@@ -40,7 +51,7 @@ class Report:
     threshold_path : bool, default=True
         Whether to refit the headline model at other outlier thresholds.
     n_jobs : int, default=None
-        Number of joblib workers for those fits.
+        Number of joblib workers for those fits, and for the fits with batches left out.
     verbose : bool, default=False
         Whether they show a progress bar.
 
@@ -50,8 +61,20 @@ class Report:
         The page.
     tables : dict of str to DataFrame
         The full tables behind it.
+    confounding : list of str
+        Sentences on the technical annotations that go with the class. They open the page.
+    sample_findings : list of str
+        The opening's sentences on the samples.
+    model_name : str
+        The headline model in words.
+    performance : list of str
+        The opening's sentences on the headline model.
     findings : list of str
-        The opening sentences on performance.
+        `confounding` and then `performance`, which must not be quoted without it.
+
+    See Also
+    --------
+    SampleReport : The samples' part alone.
 
     Examples
     --------
@@ -68,6 +91,9 @@ class Report:
         comparison: StrategyComparison,
         detectors: Iterable[BootstrapOutlierProbability] = (),
         *,
+        annotations: pd.DataFrame | None = None,
+        gene_symbols: pd.Series | None = None,
+        samples: SampleReport | None = None,
         classifier: str | None = None,
         n_genes: int | None = None,
         title: str = "Outliers and classifier performance",
@@ -80,46 +106,27 @@ class Report:
         if "A" not in comparison.strategies:
             raise ValueError("A report sets every strategy against A, which was not run.")
         classifier, n_genes = comparison.reference_model(classifier, n_genes)
-        removes = comparison.detector is not None
-        described = describe_detectors([*filter(None, [comparison.detector]), *detectors])
-        tables = self.tables = result_tables(comparison, described, classifier, n_genes)
-        if threshold_path and removes and "confusion_counts" in tables:
-            tables["threshold_path"] = comparison.threshold_path(
-                classifier=classifier, n_genes=n_genes, n_jobs=n_jobs, verbose=verbose
-            )
-        headline: dict[str, pd.DataFrame] = {
-            name: tables[name].xs((classifier, n_genes), level=["classifier", "n_genes"])
-            for name in ("performance_summary", "performance_differences", "gain_sources")
-            if name in tables
-        }
-        self.findings = _findings(comparison, headline)
-        shifted = shifted_strategy(comparison)
+        evidence = _sample_evidence(comparison, list(detectors), annotations, gene_symbols, samples)
+        self._describe(evidence, title, preparation, notes)
+
+        model = ModelEvidence(
+            comparison, evidence, classifier, n_genes, threshold_path, n_jobs, verbose
+        )
+        self.tables.update(make_tables(MODEL_TABLES, model))
+        self.performance = performance_sentences(model)
+        self.findings = [*self.confounding, *self.performance]
+        methods = describe_methods(evidence.detectors, comparison)
+        self.model_name = f"{methods['classifiers'][classifier]}, {counted(n_genes, 'gene')}"
         self.html = render_page(
             "report.html",
-            title=title,
+            model=model,
             comparison=comparison,
-            classifier=classifier,
-            n_genes=n_genes,
-            detectors=described,
-            remover=described[0] if removes else None,
-            suspects=tables["outliers"].query("n_flags > 0") if described else pd.DataFrame(),
-            tables=tables,
-            headline=headline,
-            findings=self.findings,
-            shifted=shifted,
-            figures=_figures.detector_figures(described)
-            | _figures.model_figures(comparison, classifier, n_genes, tables)
-            | _figures.gene_figures(tables, shifted),
-            methods=describe_methods(comparison, described),
-            preparation=_sentences(preparation),
-            notes=_sentences(notes),
-        )
-
-    def _repr_html_(self) -> str:
-        # A frame keeps the page's style and the notebook's apart.
-        return (
-            '<iframe title="Report" sandbox style="width:100%;height:50em;border:0" '
-            f'srcdoc="{escape(self.html)}"></iframe>'
+            performance=self.performance,
+            optimistic_end=optimistic_end,
+            figures=sample_figures(evidence) | model_figures(model, self.tables),
+            methods=methods,
+            model_name=self.model_name,
+            **self._context,
         )
 
 
@@ -138,13 +145,14 @@ def write_report(
     path : str or path-like
         The file, which is replaced if it exists.
     detectors : iterable of BootstrapOutlierProbability, default=()
-        Further detectors, fitted to the same samples.
-    **options
+        Further detectors, fitted to the same samples, for second opinions.
+    **options : dict
         The keyword options of `Report`.
 
     Returns
     -------
     Report
+        The report that was written.
 
     Examples
     --------
@@ -154,7 +162,7 @@ def write_report(
     >>> result = compare_strategies(X, y, classifiers="svm", n_genes=50, cv=3, random_state=0)
     >>> with TemporaryDirectory() as folder:
     ...     page = report.write_report(result, f"{folder}/report.html", notes=["Simulated data."])
-    >>> page.findings[0].startswith("With all samples (A)")
+    >>> "balanced accuracy" in page.findings[0]
     True
     """
     report = Report(comparison, detectors, **options)
@@ -162,19 +170,29 @@ def write_report(
     return report
 
 
-def _sentences(texts: Iterable[str]) -> list[str]:
-    return [texts] if isinstance(texts, str) else list(texts)
-
-
-def _findings(comparison: StrategyComparison, headline: dict[str, pd.DataFrame]) -> list[str]:
-    accuracy = headline["performance_summary"].xs("accuracy", level="metric")
-    findings = [_wording.baseline(accuracy.loc["A"])]
-    if "D" in comparison.strategies:
-        difference = headline["performance_differences"].loc[("D", "accuracy"), :]
-        findings.append(_wording.removal_verdict(difference, comparison.removal_frequency().any()))
-    if "C" in comparison.strategies and comparison.detector is not None:
-        n_removed = comparison.detector.outlier_mask_.sum()
-        findings.append(
-            _wording.optimistic_end(accuracy["mean"]["C"], accuracy["mean"]["A"], n_removed)
-        )
-    return findings
+def _sample_evidence(
+    comparison: StrategyComparison,
+    detectors: list[BootstrapOutlierProbability],
+    annotations: pd.DataFrame | None,
+    gene_symbols: pd.Series | None,
+    samples: SampleReport | None,
+) -> SampleEvidence:
+    if samples is not None:
+        if detectors or annotations is not None or gene_symbols is not None:
+            raise ValueError("samples replaces detectors, annotations and gene_symbols.")
+        if not comparison.y.index.isin(samples._evidence.names).all():
+            raise ValueError("samples must cover all the samples of the comparison.")
+        return samples._evidence
+    if comparison.detector is not None:
+        detectors = [comparison.detector, *detectors]
+    names = comparison.y.index
+    if detectors and not detectors[0].summary().index.sort_values().equals(names.sort_values()):
+        raise ValueError("The detectors must be fitted to the samples of the comparison.")
+    return SampleEvidence(
+        detectors,
+        annotations,
+        comparison.batch,
+        gene_symbols,
+        comparison.gappy_samples,
+        comparison.y,
+    )
