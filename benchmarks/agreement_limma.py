@@ -6,9 +6,7 @@ Needs Rscript with limma and edgeR. Exits with 1 if an error is above its tolera
 """
 
 import os
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -19,17 +17,15 @@ from skoutlierprob.genes import ModeratedTSelector, Voom
 
 def r_results(cases):
     """R's flat results for named cases: `labels` with `counts, min_cpm` or `values, weights`."""
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        for name, case in cases.items():
-            (folder / name).mkdir()
-            for key, array in case.items():
-                np.asarray(array, dtype=float).tofile(folder / name / key)
-        subprocess.run(["Rscript", Path(__file__).with_suffix(".R"), folder], check=True)
-        return {
-            name: {path.stem: np.fromfile(path) for path in sorted((folder / name).glob("*.out"))}
-            for name in cases
-        }
+    # The tests load this file for its comparisons alone, without the folder on their path.
+    from references import run_r
+
+    results = {}
+    for name, case in cases.items():
+        arguments = ", ".join(f"{key} = {key}" for key in case)
+        found = run_r(f"limma_results({arguments})", "agreement_limma.R", **case)
+        results[name] = {key: array.ravel(order="F") for key, array in found.items()}
+    return results
 
 
 def our_results(labels, counts=None, min_cpm=None, values=None, weights=None):

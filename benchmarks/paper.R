@@ -61,6 +61,13 @@ evaluate_split <- function(X, y, train, test) {
   })
 }
 
+# Each row of sides has 1 for a training sample, 0 for a test sample and -1 for one left out.
+evaluate_splits <- function(X, y, sides) {
+  apply(sides, 1, function(side) evaluate_split(X, y, which(side == 1), which(side == 0)))
+}
+
+cpu_seconds <- function(expression) sum(system.time(expression)[c("user.self", "sys.self")])
+
 seconds <- function(expression) system.time(expression)[["elapsed"]]
 
 # As timing.py's seconds. The clock counts milliseconds, so quick calls are repeated.

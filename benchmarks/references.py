@@ -11,24 +11,37 @@ import pandas as pd
 from skoutlierprob import Voom
 
 PUBLIC_SETS = ("yeast48", "alon_colon", "cervical_mirna", "hapmap")
+# Each array is written as doubles: its number of dimensions, its shape, and its values.
+_WRITE_RESULT = """
+if (!is.list(result)) result <- list(unnamed = result)
+for (name in names(result)) {
+  part <- as.array(result[[name]])
+  writeBin(as.double(c(length(dim(part)), dim(part), part)), paste0(name, ".out"))
+}
+"""
 
 
-def run_r(expression, **arrays):
-    """Evaluate an R expression on named arrays, with paper.R loaded; return it as an array."""
+def run_r(expression, script="paper.R", /, **arrays):
+    """Evaluate an R expression on named arrays, with a script of this folder loaded.
+
+    Return its value as an array or, if it is a named list, as a dict of arrays.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        lines = [f"source('{Path(__file__).with_name('paper.R').as_posix()}')"]
+        lines = [f"source('{Path(__file__).with_name(script).resolve().as_posix()}')"]
         for name, array in arrays.items():
-            array = np.asarray(array, dtype=float)
+            array = np.atleast_1d(np.asarray(array, dtype=float))
             array.T.tofile(Path(folder, name))
             shape = ", ".join(map(str, array.shape))
             lines.append(f"{name} <- drop(array(readBin('{name}', 0, {array.size}), c({shape})))")
-        lines += [
-            f"result <- as.array({expression})",
-            "writeBin(as.double(c(length(dim(result)), dim(result), result)), 'result')",
-        ]
+        lines += [f"result <- {expression}", _WRITE_RESULT]
         Path(folder, "run.R").write_text("\n".join(lines))
         subprocess.run(["Rscript", "run.R"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
-        flat = np.fromfile(Path(folder, "result"))
+        results = {path.stem: _read_array(path) for path in sorted(Path(folder).glob("*.out"))}
+    return results.get("unnamed", results)
+
+
+def _read_array(path):
+    flat = np.fromfile(path)
     start = 1 + int(flat[0])
     return flat[start:].reshape(flat[1:start].astype(int), order="F")
 

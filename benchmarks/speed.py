@@ -1,22 +1,54 @@
-"""The paper's analysis beside R, at its three sizes, in one run, on one thread with warm code."""
+"""The paper's analysis beside R, at its sizes, on one thread with warm code.
+
+    NUMBA_CPU_NAME=haswell python benchmarks/speed.py
+
+That setting holds the compiled code, and both sides' OpenBLAS, to AVX2 on any newer processor.
+
+The two sides alternate in rounds, and are timed in CPU seconds. We run the whole task in every
+round. R's time is proportional to its resamples and splits, so it runs a few different ones in
+each round, and is scaled up. The table gives the medians, and the round with the lowest ratio.
+"""
 
 import os
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
+if os.environ.get("NUMBA_CPU_NAME") == "haswell":
+    # Given only the name, Numba would still add the instructions that this processor has.
+    os.environ["NUMBA_CPU_FEATURES"] = ""
+    os.environ["OPENBLAS_CORETYPE"] = "Haswell"
 
+import argparse
 import resource
-import timeit
+import time
 from functools import partial
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
 from references import run_r
-from timing import run_parts, seconds
+from threadpoolctl import threadpool_info
+from timing import once
 
 import skoutlierprob as sop
 
-SIZES = [(110, 1_000), (78, 47_323), (258, 24_852)]
-R_RESAMPLES, R_SPLITS = 5, 3
+N_RESAMPLES = 100
+# How many resamples, and how many splits, R runs in a round at each size.
+R_RESAMPLES = {(110, 1_000): 6, (78, 47_323): 1, (258, 24_852): 1}
+R_SPLITS = {(110, 1_000): 1, (258, 24_852): 1}
+# R compiles a function when it is first used, which a run on so many genes gets out of the way.
+R_WARM_GENES = 200
+HEADER = (
+    "| Task | Samples × genes | Ours, s | R, s | Times R | Lowest | R ran |\n"
+    "|---|---|---|---|---|---|---|"
+)
+
+
+def vector_width():
+    features = get_host_cpu_features()
+    if os.environ.get("NUMBA_CPU_NAME") == "haswell":
+        return "256 bits (AVX2, as for haswell)"
+    bits = 512 if features.get("avx512f") else 256 if features.get("avx2") else 128
+    return f"{bits} bits (as for {get_host_cpu_name()})"
 
 
 def simulate(n, n_genes):
@@ -25,67 +57,121 @@ def simulate(n, n_genes):
     )
 
 
-def show(task, X, ours, theirs, peer="R"):
-    size = f"{X.shape[0]} × {X.shape[1]:,}"
-    times = f"ours {ours:9.4f} s   {peer} {theirs:9.4f} s"
-    print(f"{task:26}{size:>14}   {times}   {theirs / ours:8.2f}×", flush=True)
+def our_seconds(call):
+    """The mean of as many runs as take half a second."""
+    start = time.process_time()
+    n_runs = 0
+    while time.process_time() - start < 0.5:
+        call()
+        n_runs += 1
+    return (time.process_time() - start) / n_runs
 
 
-def r_bootstrap_seconds(detector, X, y):
-    """R's time for 100 resamples, scaled from a few after one to warm up."""
-    found = sop.BootstrapOutlierProbability(n_bootstrap=100, random_state=0).fit(X, y)
-    run = f"{detector}_flags(X, y, resamples[%s, , drop = FALSE])"
-    elapsed = run_r(
-        f"{{{run % 1}; seconds({run % f'1:{R_RESAMPLES}'})}}",
-        X=X,
-        y=found.cohort_.labels,
-        resamples=found.resample_counts_,
+def r_seconds(function, X, y, rows):
+    """The CPU seconds of one of paper.R's functions, for each resample or split in `rows`."""
+    timed = f"""{{
+      rows <- matrix(rows, ncol = length(y))
+      {function}(X[, 1:{R_WARM_GENES}], y, rows[1, , drop = FALSE])
+      cpu_seconds({function}(X, y, rows))
+    }}"""
+    return run_r(timed, X=X, y=y != y.iloc[0], rows=rows).item() / len(rows)
+
+
+def show(task, X, rounds, r_ran):
+    ours, theirs = np.transpose(rounds)
+    ratios = theirs / ours
+    print(
+        f"| {task} | {X.shape[0]} × {X.shape[1]:,} | {np.median(ours):.3g} | "
+        f"{np.median(theirs):,.1f} | {np.median(ratios):,.1f} | {ratios.min():,.1f} | {r_ran} |",
+        flush=True,
     )
-    return elapsed.item() * 100 / R_RESAMPLES
 
 
-def detectors():
-    for X, y, _ in (simulate(*size) for size in SIZES):
-        ours = {
-            name: seconds(partial(sop.BootstrapOutlierProbability(name, random_state=0).fit, X, y))
-            for name in ("bagplot", "pca_grid", "residual", "label_conflict")
-        }
-        for name in ("bagplot", "pca_grid"):
-            show(name, X, ours[name], r_bootstrap_seconds(name, X, y))
-        for name in ("residual", "label_conflict"):
-            show(name, X, ours[name], ours["bagplot"], "our bagplot")
+def detectors(options):
+    for size, n_each in R_RESAMPLES.items():
+        X, y, _ = simulate(*size)
+        for name in options.detectors:
+            found = sop.BootstrapOutlierProbability(name, n_bootstrap=N_RESAMPLES, random_state=0)
+            resamples = found.fit(X, y).resample_counts_[: options.rounds * n_each]
+            rounds = []
+            for part in np.array_split(resamples, options.rounds):
+                ours = our_seconds(partial(found.fit, X, y))
+                rounds.append((ours, N_RESAMPLES * r_seconds(f"{name}_flags", X, y, part)))
+            show(f"`{name}`, {N_RESAMPLES} resamples", X, rounds, f"{len(resamples)} resamples")
 
 
-def protocol():
-    """A, B and C with three classifiers, 20 gene counts and 100 splits, detection included."""
-    for X, y, known in (simulate(*size) for size in SIZES[::2]):
-        compare = partial(
-            sop.compare_strategies, X, y, known_outliers=known, strategies="ABC", random_state=0
-        )
-        warm = compare(cv=sop.RepeatedHoldout(R_SPLITS))
+def paper_protocol(X, y, known, n_repeats):
+    """A, B and C with three classifiers and 20 gene counts, and as many resamples as splits."""
+    return partial(
+        sop.compare_strategies,
+        X,
+        y,
+        detector=sop.BootstrapOutlierProbability("bagplot", n_bootstrap=n_repeats),
+        known_outliers=known,
+        strategies="ABC",
+        classifiers=("svm", "rf", "lda"),
+        n_genes=range(10, 201, 10),
+        cv=sop.RepeatedHoldout(n_repeats),
+        random_state=0,
+    )
+
+
+def distinct_sides(splits, masks):
+    """A row for each split and strategy: 1 to train, 0 to test and -1 to leave out.
+
+    Strategies that train on the same rows share their models in our run. R then gets only one.
+    """
+    rows = []
+    for train, _ in splits:
+        sides = np.isin(np.arange(len(masks[0])), train).astype(int)
+        by_training_set = {mask[train].tobytes(): np.where(mask, -1, sides) for mask in masks}
+        rows += by_training_set.values()
+    return np.array(rows)
+
+
+def protocol(options):
+    for size, n_each in R_SPLITS.items():
+        X, y, known = simulate(*size)
+        compare = paper_protocol(X, y, known, options.repeats)
+        warm = compare()
         masks = [np.zeros(len(y), bool), known.to_numpy(), warm.detector.outlier_mask_]
-        if not masks[2].any() or (masks[1] == masks[2]).all():
-            masks[2] = None
-            print("C equals another strategy here, so it is left out of R's time too.")
-        sides = np.zeros((R_SPLITS, len(y)))
-        for row, (train, _) in enumerate(warm.splits):
-            sides[row, train] = 1
-        sides = np.vstack([np.where(mask, -1, sides) for mask in masks if mask is not None])
-        split = "evaluate_split(X, y, which(sides[%s, ] == 1), which(sides[%s, ] == 0))"
-        timed = f"{{{split % (1, 1)}; seconds(for (i in 1:nrow(sides)) {split % ('i', 'i')})}}"
-        theirs = run_r(timed, X=X, y=y == y.iloc[0], sides=sides).item() * 100 / R_SPLITS
-        theirs += r_bootstrap_seconds("bagplot", X, y)
+        n_models = len(distinct_sides(warm.splits, masks))
+        rounds = []
+        for first in range(0, options.rounds * n_each, n_each):
+            ours = our_seconds(compare)
+            part = slice(first, first + n_each)
+            sides = distinct_sides(warm.splits[part], masks)
+            theirs = n_models * r_seconds("evaluate_splits", X, y, sides)
+            resamples = warm.detector.resample_counts_[part]
+            theirs += options.repeats * r_seconds("bagplot_flags", X, y, resamples)
+            rounds.append((ours, theirs))
+        task = f"A, B and C, {options.repeats} splits and resamples"
+        show(task, X, rounds, f"{options.rounds * n_each} of each")
 
-        results, times = [], []
-        for n_jobs in (1, 2):
-            start = timeit.default_timer()
-            results.append(compare(n_jobs=n_jobs).scores)
-            times.append(timeit.default_timer() - start)
-        show("A/B/C protocol", X, times[0], theirs)
-        show("with n_jobs=2", X, times[1], times[0], "n_jobs=1")
+
+def workers(options):
+    """The whole protocol with one worker and with two, by the clock."""
+    for size in R_SPLITS:
+        compare = paper_protocol(*simulate(*size), N_RESAMPLES)
+        compare(cv=sop.RepeatedHoldout(2))
+        one = once(partial(compare, n_jobs=1))
+        two = once(partial(compare, n_jobs=2))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(f"Identical numbers: {results[0].equals(results[1])}. Peak memory: {peak:.0f} MB.")
+        print(
+            f"\n{size[0]} × {size[1]:,}, {N_RESAMPLES} splits: {one:.1f} s with one worker and "
+            f"{two:.1f} s with two. The main process has peaked at {peak:.0f} MB."
+        )
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, protocol, detectors)
+    parts = {part.__name__: part for part in (protocol, detectors, workers)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=["protocol", "detectors"])
+    parser.add_argument("--detectors", nargs="+", default=["bagplot", "pca_grid"])
+    parser.add_argument("--repeats", type=int, default=20, help="the paper has 100")
+    parser.add_argument("--rounds", type=int, default=2)
+    options = parser.parse_args()
+    blas = {library.get("architecture") for library in threadpool_info()} - {None}
+    print(f"Vectors: {vector_width()}. OpenBLAS kernels: {', '.join(blas)}.\n\n{HEADER}")
+    for name in options.parts:
+        parts[name](options)

@@ -9,6 +9,8 @@ from .._kernels.linalg.geometry import Geometry, projection_bytes
 from ._standalone import StandaloneStrategy
 from ._strategy import drawn_classes, no_verdicts
 
+_SWEEP_BYTES_A_SAMPLE = 6000.0  # Fitted to measured peaks. Most of it is the table of lines.
+
 
 class Bagplot(StandaloneStrategy):
     """Flag samples far outside their class's bag, in the plane of two principal components.
@@ -58,8 +60,8 @@ class Bagplot(StandaloneStrategy):
             raise ValueError(f"factor must be a number of at least 1, not {self.factor!r}.")
 
     def working_bytes(self, n_drawn: np.ndarray, n_genes: int) -> float:
-        n = float(n_drawn.sum())
-        return max(projection_bytes(n, n_genes), 6000.0 * n_drawn.max())
+        projecting = projection_bytes(float(n_drawn.sum()), n_genes)
+        return max(projecting, _SWEEP_BYTES_A_SAMPLE * n_drawn.max())
 
     def class_outlyingness(
         self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
@@ -75,7 +77,24 @@ class Bagplot(StandaloneStrategy):
     def bags(
         self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
     ) -> tuple[np.ndarray, dict[int, Bag]]:
-        """Every sample in one resample's principal plane, and the bag of each judged class."""
+        """Every sample in one resample's principal plane, and the bag of each judged class.
+
+        Parameters
+        ----------
+        geometry : Geometry
+            The cohort's samples.
+        labels : ndarray of shape (n_samples,)
+            Classes, numbered from 0.
+        counts : ndarray of shape (n_samples,)
+            How often each sample was drawn.
+
+        Returns
+        -------
+        points : ndarray of shape (n_samples, 2)
+            The samples' scores on the two axes.
+        bags : dict of int to Bag
+            By class number.
+        """
         (drawn,) = counts.nonzero()
         scores = geometry.project(drawn, counts[drawn], 2).scores
         # A resample that lies on a line has only one axis.

@@ -61,6 +61,7 @@ class PCAGrid(StandaloneStrategy):
         check_count(self.n_components, "n_components")
 
     def working_bytes(self, n_drawn: np.ndarray, n_genes: int) -> float:
+        # Fitted to measured peaks: about eight copies of a class's coordinates, and the lanes.
         n = float(n_drawn.max())
         return n * (65 * min(n, n_genes) + 200)
 
@@ -75,10 +76,26 @@ class PCAGrid(StandaloneStrategy):
     def distance_maps(
         self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
     ) -> dict[int, DistanceMap]:
-        """For each class that one resample judges, the distances of its samples."""
+        """For each class that one resample judges, the distances of its samples.
+
+        Parameters
+        ----------
+        geometry : Geometry
+            The cohort's samples.
+        labels : ndarray of shape (n_samples,)
+            Classes, numbered from 0.
+        counts : ndarray of shape (n_samples,)
+            How often each sample was drawn.
+
+        Returns
+        -------
+        dict of int to DistanceMap
+            By class number.
+        """
         maps = {}
         for label, rows in drawn_classes(labels, counts):
             others = undrawn(labels, counts, label)
-            if distances := distance_map(geometry, rows, counts[rows], others, self.n_components):
+            distances = distance_map(geometry, rows, counts[rows], others, self.n_components)
+            if distances is not None:
                 maps[label] = distances
         return maps
