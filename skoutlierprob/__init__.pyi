@@ -2,6 +2,7 @@ from . import classifiers as classifiers
 from . import datasets as datasets
 from . import design as design
 from . import detection as detection
+from . import diagnosis as diagnosis
 from . import evaluation as evaluation
 from . import genes as genes
 from . import io as io
@@ -11,11 +12,13 @@ from .detection import Bagplot as Bagplot
 from .detection import BootstrapOutlierProbability as BootstrapOutlierProbability
 from .detection import CombinedDetector as CombinedDetector
 from .detection import LabelConflict as LabelConflict
+from .detection import NewSampleGuard as NewSampleGuard
 from .detection import OutlierRemover as OutlierRemover
 from .detection import OutlierRemovingClassifier as OutlierRemovingClassifier
 from .detection import PCAGrid as PCAGrid
 from .detection import ResidualDistance as ResidualDistance
 from .detection import find_replicates as find_replicates
+from .diagnosis import DiagnosticModel as DiagnosticModel
 from .evaluation import BootstrapSplit as BootstrapSplit
 from .evaluation import RepeatedHoldout as RepeatedHoldout
 from .evaluation import StrategyComparison as StrategyComparison

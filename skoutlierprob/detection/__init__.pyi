@@ -5,7 +5,9 @@ from ._cautions import TooFewResamplesWarning as TooFewResamplesWarning
 from ._cautions import UnjudgedClassWarning as UnjudgedClassWarning
 from ._cautions import UnloggedValuesWarning as UnloggedValuesWarning
 from ._combined import CombinedDetector as CombinedDetector
+from ._explanation import find_sample as find_sample
 from ._guard import NewSampleGuard as NewSampleGuard
+from ._guard import SmallCohortWarning as SmallCohortWarning
 from ._label_conflict import LabelConflict as LabelConflict
 from ._lookup import as_strategy as as_strategy
 from ._lookup import detector_name as detector_name

@@ -18,7 +18,7 @@ from .._kernels.novelty.conformal import (
     conformal_pvalues,
     score_cohort,
 )
-from .._kernels.novelty.evidence import Yardstick, measure, standardise
+from .._kernels.novelty.evidence import Yardstick, measure, nearest_classes, standardise
 from .._validation import (
     check_expression,
     check_finite,
@@ -192,6 +192,42 @@ class NewSampleGuard(BaseEstimator):
             },
             index=sample_names(X),
         )
+
+    def deviations(self, X: Any, n_genes: int = 20) -> pd.DataFrame:
+        """List the genes in which each new sample lies farthest from its nearest class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_new, n_genes)
+            Samples on the cohort's scale. NaN marks a gap.
+        n_genes : int, default=20
+            How many genes to list for a sample.
+
+        Returns
+        -------
+        DataFrame
+            A row for each listed gene, strongest first in each sample: the positions of the
+            `sample`, the `gene` and the `nearest_class` among the sorted classes, then `value`,
+            `class_mean`, and `z`, their difference in standard deviations.
+        """
+        check_is_fitted(self, "calibration_")
+        values = self._check_values(X, reset=False)
+        labels = nearest_classes(self.reference_, values)
+        means = self.reference_.means[labels]
+        z = (values - means) / self.reference_.scales
+        strongest = np.argsort(-np.abs(z), axis=1, kind="stable")[:, :n_genes]
+        rows = np.repeat(np.arange(len(values)), strongest.shape[1])
+        genes = strongest.ravel()
+        return pd.DataFrame(
+            {
+                "sample": rows,
+                "gene": genes,
+                "nearest_class": labels[rows],
+                "value": values[rows, genes],
+                "class_mean": means[rows, genes],
+                "z": z[rows, genes],
+            }
+        ).dropna()
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Export the fitted state.
