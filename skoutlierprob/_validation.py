@@ -137,6 +137,8 @@ def _check_genes(estimator: BaseEstimator, X: Any, reset: bool) -> None:
             if np.array_equal(names, fitted):
                 return
             X = pd.DataFrame(np.empty((1, len(names))), columns=names)
+        elif X.columns.inferred_type == "integer":
+            X = np.empty((1, X.shape[1]))  # Positions: only their number matters.
     validate_data(estimator, X, reset=reset, skip_check_array=True)
 
 

@@ -30,9 +30,10 @@ _NORMALIZATIONS = ("tmm", "total", "none")
 
 # One part per million is the customary pseudo-count, and the paper's limit of expression.
 _LEAST_EXPRESSION = 1.0
-# With a pseudo-count of two reads, a gene's first read moves its log2 by 0.58, which is about
-# what sound samples differ by anyway.
-_READS_ADDED = 2
+# With a pseudo-count of four reads, a gene's first read moves its log2 by a third, less than sound
+# samples differ by. Set on libraries thinned at random: with fewer, a sound library of a tenth of
+# the usual depth stands out, and with more, one of a hundredth no longer does.
+_READS_ADDED = 4
 
 # What transform needs beside the parameters, with each one's type and number of dimensions.
 _STATE = {
@@ -129,11 +130,11 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
     Examples
     --------
     >>> from skoutlierprob import LogExpression
-    >>> counts = [[900, 0, 60, 40], [1800, 0, 120, 80]]
+    >>> counts = [[900, 60, 40], [1800, 120, 80]]
     >>> step = LogExpression()
     >>> step.fit_transform(counts).round(1)
-    array([[19.9, 17.1, 16.9],
-           [19.9, 17.1, 16.9]])
+    array([[19.8, 15.9, 15.3],
+           [19.8, 15.9, 15.3]])
     >>> step.values_
     'counts'
     """

@@ -23,35 +23,45 @@ _MOST_ANCHORS = 2000
 _DETECTED_SHARE = 0.9
 # If fewer genes are detected so often, this many of the most often detected serve.
 _FEWEST_ANCHORS = 20
+# Where a sample lacks anchors, its weak ones are those that chance raised above zero. So only its
+# strongest are used: the share that it has, to this power. Set on libraries thinned at random.
+_TRUST_POWER = 4
 
 
 def average_profile(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The positions of the anchor genes, and their natural logs in parts per million."""
+    """The anchor genes' positions and natural logs in parts per million, highest first."""
     totals = values.sum(axis=1)
     has_signal = totals > 0
     weights = np.divide(1, totals, out=np.zeros_like(totals), where=has_signal)
     mean_shares = weights @ values
     candidates = np.sort(np.argsort(-mean_shares, kind="stable")[:_MOST_ANCHORS])
 
-    logs = _logs_of_detected(values, candidates)[has_signal]
+    logs = values[np.ix_(has_signal, candidates)].astype(np.float64, copy=False)
+    logs[logs == 0] = np.nan
+    np.log(logs, out=logs)
     n_detected = np.isfinite(logs).sum(axis=0)
     among_the_best = np.sort(n_detected)[-_FEWEST_ANCHORS:][0]
     is_anchor = n_detected >= max(1, min(_DETECTED_SHARE * len(logs), among_the_best))
-    logs = logs[:, is_anchor] - np.log(totals[has_signal, None] / MILLION)
-    return candidates[is_anchor], np.nanmean(logs, axis=0)
+    logs -= np.log(totals[has_signal, None] / MILLION)
+    levels = np.nansum(logs, axis=0)[is_anchor] / n_detected[is_anchor]
+    order = np.argsort(-levels, kind="stable")
+    return candidates[is_anchor][order], levels[order]
 
 
 def trimmed_sizes(values: np.ndarray, anchors: np.ndarray, anchor_logs: np.ndarray) -> np.ndarray:
     """Each sample's size, whatever the other samples are. Without anchors its total decides."""
-    ratios = _logs_of_detected(values, anchors) - anchor_logs
-    ratios.sort(axis=1)  # NaN comes last.
-    n_detected = np.isfinite(ratios).sum(axis=1)
     sizes = np.empty(len(values))
-    for row, n in enumerate(n_detected):
-        if n:
-            sizes[row] = np.exp(ratios[row, n // 4 : n - n // 4].mean())
-        else:
-            sizes[row] = values[row].sum() / MILLION
+    for row, sample in enumerate(values):
+        anchor_values = sample[anchors]
+        detected = np.flatnonzero(anchor_values)
+        if not len(detected):
+            sizes[row] = sample.sum() / MILLION
+            continue
+        trusted_share = (len(detected) / len(anchors)) ** _TRUST_POWER
+        trusted = detected[: max(_FEWEST_ANCHORS, round(trusted_share * len(detected)))]
+        ratios = np.sort(np.log(anchor_values[trusted], dtype=np.float64) - anchor_logs[trusted])
+        quarter = len(ratios) // 4
+        sizes[row] = np.exp(ratios[quarter : len(ratios) - quarter].mean())
     return sizes
 
 
@@ -68,10 +78,3 @@ def resolution(per_million: np.ndarray) -> float:
             # Lifting the zeros to the top is several times faster than selecting the others.
             smallest[row] = (sample + is_zero * sample.max()).min()
     return float(np.quantile(smallest, 0.75, method="lower"))
-
-
-def _logs_of_detected(values: np.ndarray, genes: np.ndarray) -> np.ndarray:
-    """Natural logs of some genes, with NaN for zeros."""
-    chosen = values.take(genes, axis=1).astype(np.float64, copy=False)
-    chosen[chosen == 0] = np.nan
-    return np.log(chosen, out=chosen)
