@@ -48,7 +48,7 @@ def compare_strategies(
     strategies: Iterable[str] | None = None,
     decline_rate: float = 0.05,
     cv: Any = None,
-    n_repeats: int = 100,
+    n_repeats: int | None = None,
     groups: Any = None,
     batch: Any = None,
     pos_label: Any = None,
@@ -99,11 +99,11 @@ def compare_strategies(
     decline_rate : float, default=0.05
         The largest share of sound test samples that E should decline.
     cv : splitter, int or iterable of splits, default=None
-        None is `RepeatedHoldout(n_repeats)`, and a number is that many stratified folds. Both keep
+        None is `RepeatedHoldout()`, and a number is that many stratified folds. Both keep
         samples that look like replicates on one side. Any other splitter is used as it is, with a
         `ReplicateLeakWarning` if it parts them.
-    n_repeats : int, default=100
-        The number of splits when `cv` is None.
+    n_repeats : int, default=None
+        The number of default splits, which is otherwise 100. It cannot be given with `cv`.
     groups : array-like of shape (n_samples,), default=None
         Donors. They also go to the detector, and to searches inside the classifiers. A split with
         one donor on both sides is an error.
@@ -142,7 +142,8 @@ def compare_strategies(
     positive = positive_position(data.classes, pos_label)
     cost_matrix = check_costs(costs, data.classes)
     check_share(decline_rate, "decline_rate")
-    check_count(n_repeats, "n_repeats")
+    if n_repeats is not None and cv is not None:
+        raise ValueError("n_repeats is the number of default splits, so it cannot go with cv.")
     known = None
     if known_outliers is not None:
         known = check_mask(known_outliers, X, "known_outliers").copy()

@@ -8,10 +8,16 @@ from sklearn.base import clone
 from sklearn.utils import get_tags
 
 from .._containers import as_frame
+from .._nested import groups_parameters
 from .._parallel import run_tasks
 from .._validation import check_count, check_per_sample, check_share, take_rows
+from ._recipe import Split, entries
 from ._scorer import StrategyScorer
 from ._splitters import BootstrapSplit
+
+# The shares of the samples that a large resample leaves out and draws: 1/e and 1 - 1/e.
+_LEFT_OUT = 0.368
+_DRAWN = 0.632
 
 
 class BootstrapAccuracy(NamedTuple):
@@ -37,7 +43,9 @@ def apparent_score(estimator: Any, X: Any, y: Any, *, pos_label: Any = None) -> 
     estimator : classifier
         A classifier or Pipeline.
     X : array-like of shape (n_samples, n_genes)
+        The samples, as `estimator` takes them.
     y : array-like of shape (n_samples,)
+        Their classes.
     pos_label : label, default=None
         As for `StrategyScorer`.
 
@@ -67,21 +75,28 @@ def point632_score(
     random_state: Any = None,
     n_jobs: int | None = None,
 ) -> BootstrapAccuracy:
-    """The .632 and .632+ bootstrap estimates of accuracy (Efron and Tibshirani 1997).
+    """Estimate accuracy by the .632 and .632+ bootstrap (Efron and Tibshirani 1997).
 
     Both mix the apparent accuracy with the out-of-bag one. Prefer .632+ on expression data: .632
     rates a classifier that merely memorises two random classes at 68%.
+
+    With the apparent accuracy a, the out-of-bag one b and the no-information one g, the .632
+    estimate is ``0.368 a + 0.632 b``. The .632+ estimate takes from it
+    ``0.368 × 0.632 × d R / (1 - 0.368 R)``, where ``d = a - max(b, g)`` is the drop, and
+    ``R = d / (a - g)`` is the relative overfitting.
 
     Parameters
     ----------
     estimator : classifier
         A classifier, or a Pipeline that holds every step that learns from data.
     X : array-like of shape (n_samples, n_genes)
+        The samples, as `estimator` takes them.
     y : array-like of shape (n_samples,)
+        Their classes.
     cv : int or BootstrapSplit, default=100
         The number of resamples, or the splitter.
     groups : array-like of shape (n_samples,), default=None
-        Donors, which are resampled whole.
+        Donors, which are resampled whole. They also go to searches inside `estimator`.
     random_state : int, RandomState or None, default=None
         Seeds the resamples when `cv` is a number.
     n_jobs : int, default=None
@@ -107,33 +122,40 @@ def point632_score(
     X = as_frame(X)
     actual = check_per_sample(y, X, "y")
     splits = list(cv.split(X, y, groups))
+    donors = None if groups is None else check_per_sample(groups, X, "groups")
+    shared = (estimator, X, actual, donors)
     accuracies = np.array(
-        run_tasks(
-            _accuracy, (estimator, X, actual), splits, n_jobs=n_jobs, verbose=False, unit="resample"
-        )
+        run_tasks(_accuracy, shared, splits, n_jobs=n_jobs, verbose=False, unit="resample")
     )
-    predicted = clone(estimator).fit(X, y).predict(X)
-    apparent, out_of_bag = float(np.mean(predicted == actual)), float(accuracies.mean())
+    predicted = clone(estimator).fit(X, y, **groups_parameters(estimator, donors)).predict(X)
+    apparent = float(np.mean(predicted == actual))
+    out_of_bag = float(accuracies.mean())
     chance = float(sum(np.mean(actual == c) * np.mean(predicted == c) for c in np.unique(actual)))
 
-    point632 = 0.368 * apparent + 0.632 * out_of_bag
+    point632 = _LEFT_OUT * apparent + _DRAWN * out_of_bag
     drop = apparent - max(out_of_bag, chance)
     overfitting = drop / (apparent - chance) if drop > 0 else 0.0
-    plus = point632 - drop * 0.368 * 0.632 * overfitting / (1 - 0.368 * overfitting)
+    plus = point632 - drop * _LEFT_OUT * _DRAWN * overfitting / (1 - _LEFT_OUT * overfitting)
     low, high = np.quantile(accuracies, [0.025, 0.975]).tolist()
     return BootstrapAccuracy(plus, point632, out_of_bag, apparent, chance, (low, high))
 
 
-def _accuracy(estimator: Any, X: Any, y: np.ndarray, split: tuple[np.ndarray, np.ndarray]) -> float:
+def _accuracy(
+    estimator: Any, X: Any, y: np.ndarray, donors: np.ndarray | None, split: Split
+) -> float:
     train, test = split
-    known, new = take_rows(X, train), take_rows(X, test)
+    known = take_rows(X, train)
+    new = take_rows(X, test)
     if get_tags(estimator).input_tags.pairwise:
-        known, new = np.asarray(known)[:, train], np.asarray(new)[:, train]
-    return float(np.mean(clone(estimator).fit(known, y[train]).predict(new) == y[test]))
+        known = np.asarray(known)[:, train]
+        new = np.asarray(new)[:, train]
+    parameters = groups_parameters(estimator, entries(donors, train))
+    model = clone(estimator).fit(known, y[train], **parameters)
+    return float(np.mean(model.predict(new) == y[test]))
 
 
 def binomial_interval(rate: float, n: int, *, confidence: float = 0.95) -> tuple[float, float]:
-    """The normal interval for an error rate or an accuracy, with continuity correction.
+    """Give the normal interval for an error rate or an accuracy, with continuity correction.
 
     Parameters
     ----------
@@ -146,7 +168,7 @@ def binomial_interval(rate: float, n: int, *, confidence: float = 0.95) -> tuple
 
     Returns
     -------
-    low, high : float
+    tuple of float
         ``rate ± (0.5 / n + z sqrt(rate (1 - rate) / n))``, cut off at 0 and 1.
 
     Examples

@@ -10,7 +10,9 @@ from ._one_split import Outcome
 
 def selection_frequency(outcomes: Sequence[Outcome], n_genes: int) -> pd.Series:
     """The share of splits that select each gene; most often first, and then best placed."""
-    lists = [outcome.genes[:n_genes] for outcome in outcomes if len(outcome.genes)] or [np.empty(0)]
+    lists = [outcome.genes[:n_genes] for outcome in outcomes if len(outcome.genes)]
+    if not lists:  # Every training set failed.
+        lists = [np.empty(0)]
     places = pd.Series(np.concatenate([np.arange(len(genes)) for genes in lists]))
     table = places.groupby(np.concatenate(lists), sort=False).agg(["size", "mean"])
     table = table.sort_values(["size", "mean"], ascending=[False, True])

@@ -31,12 +31,12 @@ class Splitting(NamedTuple):
 
 
 def choose_splits(
-    cv: Any, n_repeats: int, X: Any, data: Data, replicates: np.ndarray, seed: int
+    cv: Any, n_repeats: int | None, X: Any, data: Data, replicates: np.ndarray, seed: int
 ) -> Splitting:
     """Split the samples. `replicates` numbers the groups of donors and found replicates."""
     is_default = cv is None or isinstance(cv, Integral)
     if cv is None:
-        cv = RepeatedHoldout(n_repeats)
+        cv = RepeatedHoldout() if n_repeats is None else RepeatedHoldout(n_repeats)
     splitting = None
     if is_default:
         joined = _separable_groups(replicates, data)

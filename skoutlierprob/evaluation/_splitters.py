@@ -14,6 +14,9 @@ from sklearn.utils import check_random_state
 from .._validation import check_count, check_mask, check_per_sample, encode_labels, sample_names
 from ..detection import kept_rows
 
+# Small resamples are drawn many at a time, so that NumPy's cost for a call is shared among them.
+_DRAWS_AT_ONCE = 5000
+
 
 class _DonorSplitter(BaseCrossValidator):
     """Draws donors within strata. Without `groups`, each sample is its own donor."""
@@ -26,7 +29,22 @@ class _DonorSplitter(BaseCrossValidator):
     random_state: Any
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """The number of repeats."""
+        """Give the number of splits.
+
+        Parameters
+        ----------
+        X : object, default=None
+            Ignored.
+        y : object, default=None
+            Ignored.
+        groups : object, default=None
+            Ignored.
+
+        Returns
+        -------
+        int
+            The number of repeats.
+        """
         return self.n_repeats
 
     def split(
@@ -42,22 +60,32 @@ class _DonorSplitter(BaseCrossValidator):
             Classes, to stratify by.
         groups : array-like of shape (n_samples,), default=None
             Donors. All samples of a donor go to the same side.
+
+        Yields
+        ------
+        train : ndarray
+            The positions of the training samples.
+        test : ndarray
+            The positions of the test samples.
         """
         check_count(self.n_repeats, "n_repeats")
         rows = np.arange(len(sample_names(X)))
-        classes, labels = (None, np.zeros_like(rows)) if y is None else encode_labels(y, X)
+        classes = None
+        labels = np.zeros_like(rows)
+        if y is not None:
+            classes, labels = encode_labels(y, X)
         donors = rows if groups is None else pd.factorize(check_per_sample(groups, X, "groups"))[0]
-        if (n_donors := donors.max() + 1) < 2:
+        n_donors = donors.max() + 1
+        if n_donors < 2:
             raise ValueError("A split needs at least two samples, from two different groups.")
         if self.exclude is not None:
             rows = kept_rows(check_mask(self.exclude, X, "exclude"), labels, classes)
 
-        has_class = np.zeros((n_donors, labels.max() + 1 if self.stratify else 1), dtype=bool)
-        has_class[donors, labels if self.stratify else 0] = True
-        packed = np.packbits(has_class, axis=1)
-        strata = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
-        members = [np.flatnonzero(strata == stratum) for stratum in range(strata.max() + 1)]
-        draws = self._draws(members, has_class, check_random_state(self.random_state))
+        if not self.stratify:
+            labels = np.zeros_like(labels)
+        has_class = np.zeros((n_donors, labels.max() + 1), dtype=bool)
+        has_class[donors, labels] = True
+        draws = self._draws(_strata(has_class), has_class, check_random_state(self.random_state))
         donors = donors[rows]
         for drawn in islice(draws, self.n_repeats):
             copies = drawn[donors]
@@ -68,6 +96,14 @@ class _DonorSplitter(BaseCrossValidator):
         self, members: list[np.ndarray], has_class: np.ndarray, rng: np.random.RandomState
     ) -> Iterator[np.ndarray]:
         """Endless splits, as how often each donor is in training, from the strata's donors."""
+
+
+def _strata(has_class: np.ndarray) -> list[np.ndarray]:
+    """The donors that share each set of classes, from a donors × classes mask."""
+    # Each row is read as one string of bits, which is much faster than np.unique(axis=0).
+    packed = np.packbits(has_class, axis=1)
+    _, strata = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
+    return [np.flatnonzero(strata == stratum) for stratum in range(strata.max() + 1)]
 
 
 class RepeatedHoldout(_DonorSplitter):
@@ -84,7 +120,7 @@ class RepeatedHoldout(_DonorSplitter):
     stratify : bool, default=True
         Whether to keep the class proportions, and each class on both sides, or else in training.
         Donors are stratified by the set of classes that they have. False is the paper's split.
-    exclude : boolean array of shape (n_samples,), default=None
+    exclude : array-like of bool of shape (n_samples,), default=None
         Samples to drop from both sides.
     random_state : int, RandomState or None, default=None
         Seed.
@@ -117,13 +153,15 @@ class RepeatedHoldout(_DonorSplitter):
     def _draws(
         self, members: list[np.ndarray], has_class: np.ndarray, rng: np.random.RandomState
     ) -> Iterator[np.ndarray]:
-        n, n_train = len(has_class), self._n_train(len(has_class))
+        n = len(has_class)
+        n_train = self._n_train(n)
         # Only a stratum of one donor can leave a class on one side.
         needs_mending = min(map(len, members)) == 1
         while True:
             shuffled = [members[stratum] for stratum in rng.permutation(len(members)).tolist()]
             # Rounding the running total, from a random start, is fair to each stratum and adds up.
-            copies, carried = np.zeros(n, dtype=int), int(rng.randint(n))
+            carried = int(rng.randint(n))
+            copies = np.zeros(n, dtype=int)
             for donors in shuffled:
                 share, carried = divmod(carried + len(donors) * n_train, n)
                 count = min(max(share, 1), len(donors) - 1) if len(donors) > 1 else share
@@ -144,14 +182,15 @@ class RepeatedHoldout(_DonorSplitter):
 def _with_classes_on_both_sides(
     copies: np.ndarray, has_class: np.ndarray, rng: np.random.RandomState
 ) -> np.ndarray:
-    """Training needs a class more than testing does."""
+    """Move donors until each class is in training, and in testing too if it can spare one."""
     for donors in has_class.T:
         if not copies[donors].any():
             copies[rng.choice(np.flatnonzero(donors))] = 1
     for donors in has_class.T:
         if copies[donors].all():
             needed = has_class[:, copies @ has_class == 1].any(axis=1)
-            if len(spare := np.flatnonzero(donors & ~needed)):
+            spare = np.flatnonzero(donors & ~needed)
+            if len(spare):
                 copies[rng.choice(spare)] = 0
     if copies.all():
         raise ValueError("No sample is left to test on: too few samples or groups a class.")
@@ -167,7 +206,7 @@ class BootstrapSplit(_DonorSplitter):
         Number of resamples. One that leaves nothing out is drawn again.
     stratify : bool, default=True
         Whether to resample within classes. Donors are stratified by their set of classes.
-    exclude : boolean array of shape (n_samples,), default=None
+    exclude : array-like of bool of shape (n_samples,), default=None
         Samples to drop from both sides, after drawing.
     random_state : int, RandomState or None, default=None
         Seed.
@@ -203,9 +242,12 @@ class BootstrapSplit(_DonorSplitter):
     ) -> Iterator[np.ndarray]:
         if len(members) == len(has_class):
             raise ValueError("No sample can be left out: too few samples or groups a class.")
-        donors, sizes = np.concatenate(members), np.array([len(part) for part in members])
-        starts, widths = (sizes.cumsum() - sizes).repeat(sizes), sizes.repeat(sizes)
-        shape = (1 + 5000 // len(donors), len(donors))  # Many small resamples at once.
+        donors = np.concatenate(members)
+        sizes = np.array([len(stratum) for stratum in members])
+        # Each place in `donors` is filled by a draw from the stratum that it lies in.
+        starts = (sizes.cumsum() - sizes).repeat(sizes)
+        widths = sizes.repeat(sizes)
+        shape = (1 + _DRAWS_AT_ONCE // len(donors), len(donors))
         offsets = np.arange(shape[0])[:, None] * len(donors)
         while True:
             drawn = donors[starts + (rng.random_sample(shape) * widths).astype(int)]
