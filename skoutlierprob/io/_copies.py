@@ -8,13 +8,13 @@ and is none of these.
 
 import math
 import re
-from collections import Counter
 
 import numpy as np
 import pandas as pd
 
 from .._phrases import listing
-from ._headings import describes_samples
+from ._headings import describes_samples, shape
+from ._matrix import Matrix
 
 # A gene with low counts can be 0 in one class and 1 in another by chance. A Poisson count takes a
 # given value above zero with a probability of at most 1/e, so r repeats of such values within the
@@ -34,29 +34,41 @@ _MOST_COPIES = 10
 _SCREENING_PAIRS = 32
 
 
-def set_aside_copies(
-    X: pd.DataFrame, samples: pd.DataFrame, notes: list[str]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Remove the genes that copy a column of `samples`, and return both parts of the matrix."""
+def find_copies(X: pd.DataFrame, samples: pd.DataFrame, notes: list[str]) -> list[str]:
+    """Find the genes that copy a column of `samples`."""
     values = X.to_numpy()
-    copied: dict[str, str] = {}
+    copies: list[str] = []
     for annotation, cells in samples.items():
-        genes = [*_equal_numbers(values, cells), *_codes(values, X.columns, cells)]
-        if len(genes) <= _MOST_COPIES:
-            for gene in X.columns[genes]:
-                copied.setdefault(gene, annotation)
-    for annotation in dict.fromkeys(copied.values()):
-        names = listing(gene for gene in copied if copied[gene] == annotation)
-        notes.append(f"Set aside {names} of the matrix: no gene, but a copy of {annotation!r}.")
-    return _split(X, list(copied))
+        genes = X.columns[[*_equal_numbers(values, cells), *_codes(values, X.columns, cells)]]
+        names = [name for name in dict.fromkeys(genes) if name not in copies]
+        if 0 < len(names) <= _MOST_COPIES:
+            copies += names
+            notes.append(
+                f"Set aside {listing(names)} of the matrix: no gene, but a copy of {annotation!r}."
+            )
+    return copies
 
 
-def set_aside_named(X: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Remove the genes with names such as class or age, and return both parts of the matrix."""
-    names = [name for name in X.columns if describes_samples(name) and not _may_be_gene(X[name])]
+def find_named(X: pd.DataFrame, notes: list[str]) -> list[str]:
+    """Find the genes with names such as class or age."""
+    # Most genes have a digit in their name, which is far quicker to see.
+    without_digits = filter(re.compile(r"\D+").fullmatch, X.columns.tolist())
+    names = [
+        name for name in without_digits if describes_samples(name) and not _may_be_gene(X[name])
+    ]
     if names:
         notes.append(f"Set aside {listing(names)} of the matrix: no gene, but sample annotation.")
-    return _split(X, names)
+    return names
+
+
+def set_aside(matrix: Matrix, genes: list[str]) -> Matrix:
+    """Move these genes to the annotation, where they replace none."""
+    if not genes:
+        return matrix
+    new = [gene for gene in genes if gene not in matrix.samples]
+    text = matrix.X[new].map("{:.15g}".format, na_action="ignore").astype(object)
+    matrix = matrix._replace(samples=matrix.samples.join(text))
+    return matrix.keep_genes(~matrix.X.columns.isin(genes))
 
 
 def _may_be_gene(row: pd.Series) -> bool:
@@ -65,14 +77,6 @@ def _may_be_gene(row: pd.Series) -> bool:
         return True
     is_whole = (row.dropna() % 1 == 0).all()
     return row.name.isupper() and not is_whole
-
-
-def _split(X: pd.DataFrame, names: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Give the matrix without the named genes, and those genes as text."""
-    text = X[names].map("{:.15g}".format, na_action="ignore").astype(object)
-    if not names:
-        return X, text
-    return X.drop(columns=names), text
 
 
 def _equal_numbers(values: np.ndarray, cells: pd.Series) -> list[int]:
@@ -156,12 +160,4 @@ def _stands_out(gene: int, names: pd.Index) -> bool:
     """Tell whether a row is at the edge of the table, or is named unlike the genes."""
     if gene < _EDGE or gene >= len(names) - _EDGE:
         return True
-    shapes = Counter(map(_shape, names))
-    return shapes[_shape(names[gene])] <= _MOST_COPIES
-
-
-def _shape(name: str) -> str:
-    """Reduce a name to its runs of capitals, small letters and digits: Trp53 becomes Aa9."""
-    name = re.sub("[A-Z]+", "A", name)
-    name = re.sub("[a-z]+", "a", name)
-    return re.sub("[0-9]+", "9", name)
+    return list(map(shape, names)).count(shape(names[gene])) <= _MOST_COPIES

@@ -1,48 +1,94 @@
-"""Column names with a conventional meaning, whatever their case and punctuation."""
+"""Names of rows and columns with a conventional meaning, whatever their case and punctuation."""
 
 import re
 from collections.abc import Callable
 
 _PUNCTUATION = re.compile(r"[\W_]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=log2)(?=[A-Z])")
 
 
-def _matcher(pattern: str) -> Callable[[str], bool]:
+def words(name: str) -> str:
+    """Write a name as lower-case words: both AVG_Signal and avgSignal become "avg signal"."""
+    return _PUNCTUATION.sub(" ", _CAMEL_HUMP.sub(" ", name)).strip().lower()
+
+
+def shape(name: str) -> str:
+    """Reduce a name to its runs of capitals, small letters and digits: Trp53 becomes Aa9."""
+    name = re.sub("[A-Z]+", "A", name)
+    name = re.sub("[a-z]+", "a", name)
+    return re.sub("[0-9]+", "9", name)
+
+
+def _whole_name(pattern: str) -> Callable[[str], bool]:
+    """Make a test of the whole name, in lower case and without punctuation."""
     compiled = re.compile(pattern, re.VERBOSE)
     return lambda name: bool(compiled.fullmatch(_PUNCTUATION.sub("", name).lower()))
 
 
-is_identifier = _matcher(
+_is_made_of_id_words = _whole_name(
     r"""(?!ids$)  # A human gene.
-        ((gene|probe|probeset|transcript|tx|feature|targetid|tracking|locus|tag|mirna|protein
+        (pg)?((gene|probe|probeset|transcript|tx|feature|targetid|tracking|locus|tag|mirna|protein
         |ensembl|entrez|hgnc|hugo|mgi|ncbi|refseq|unigene|external|official|stable|accession
-        |sample|patient|subject|barcode|file|run|row|index|idref|identifier|id|name|symbol)s?)+"""
+        |sample|patient|subject|barcode|file|run|row|index|idref|identifier|id|name|symbol
+        |assay|proteingroup|accessionnumber|shortname)s?)+"""
 )
+_ID_ENDING = re.compile(r"(?i:[\W_]id)s?$|[a-z]I[Dd]s?$")
 
-describes_genes = _matcher(
-    r"""(gene|transcript|tx|exon|exonic|cds|eff|effective|median|mean|seq)?
+
+def is_identifier(name: str) -> bool:
+    """Tell whether a column is named like the ids or names of genes or samples."""
+    return _is_made_of_id_words(name) or bool(_ID_ENDING.search(name))
+
+
+# These stand above a column of samples. Xena also writes sample above a column of genes, since
+# that is what the header holds, and Olink writes Assay above its samples.
+may_head_samples = _whole_name(r"(sample|patient|subject|specimen|donor)s?(id|name|barcode)?|assay")
+
+# In order of preference. A GCT file's description can be a symbol too.
+SYMBOL_HEADINGS = [
+    _whole_name(r".*symbols?"),
+    _whole_name(r"(pg|external|associated|ilmn)?genes?(short)?(names?)?|featurename"),
+    _whole_name(r"name|targetid|description|\d*"),
+]
+
+describes_genes = _whole_name(
+    r"""(gene|transcript|tx|exon|exonic|cds|eff|effective|median|mean|seq|sequence|protein)?
         (length|len|width|size|start|end|stop|strand|chr|chrom|chromosome|seqnames?|position
-        |gc|gccontent|gcpercent|description|title|biotype|type|version|taxid)
+        |gc|gccontent|gcpercent|description|title|biotype|type|version|taxid|score|rank|coverage)
         (position|pos|name|bp|kb)?
         |(row|grand)?(total|sum|mean|average|median)s?
-        |basemean|aveexpr|logcpm|(log2?)?(fc|foldchange)|lfcse|stat|(adj)?[pq]val(ue)?|padj|fdr"""
+        |aveexpr|logcpm|fc|stat|weight|molweightkda"""
 )
 
-is_label = _matcher(
+
+def _with_word(always: str, without_digits: str) -> Callable[[str], bool]:
+    """Make a test for words in a name. The second kind also names samples, as in SD_1 or PSM_2."""
+    strong = re.compile(rf"\b({always})\b", re.VERBOSE)
+    weak = re.compile(rf"\D*\b({without_digits})\b\D*", re.VERBOSE)
+    return lambda name: bool(strong.search(words(name)) or weak.fullmatch(words(name)))
+
+
+# A p-value, a fold change or a measure of quality: a statistic about a measurement.
+is_statistic = _with_word(
+    r"""[pq]\ ?val(ue)?s?|p\ ?adj|adj\ ?p|fdr|lfc\ ?se|log\ ?2?\ ?(fc|ratio)|(log2?)?fold\ ?change
+    |base\ ?mean\w?|st\ ?dev|std\ ?err|narrays|conf\ (lo|hi)
+    |(intensity|ratio|abundances?)\ count""",
+    r"detection|variance|dispersion|n?beads?|peptides?|psms?|ms\ ms",
+)
+is_summary = _with_word("mean|average|avg|median", "total|sum|summed|sd|se|sem|cv|min|max|length")
+
+is_label = _whole_name(
     r"(sample)?(class|label|group|condition|phenotype|diagnosis|outcome)(e?s|label|name)?|y"
 )
 
-_is_covariate = _matcher(
-    r"""age|sex|gender|batch|donor|individual|replicate|stage|grade|status|target|treatment
-        |response|tissue|(sub|cell)?type|time(point)?|lib(rary)?size"""
+_is_covariate = _whole_name(
+    r"""(sample|patient|disease|tumou?r|clinical|vital|smoking|cell|sub)?
+        (age|sex|gender|batch|donor|individual|replicate|stage|grade|status|target|treatment
+        |response|tissue|type|time(point)?|lib(rary)?size|genotype|disease|bmi|lane|plate)
+        ((in)?years?|(in)?days?|atdiagnosis|number|code)?"""
 )
 
 
 def describes_samples(name: str) -> bool:
+    """Tell whether a name is that of a class, or of a covariate such as age or batch."""
     return is_label(name) or _is_covariate(name)
-
-
-# In order of preference: salmon, kallisto, RSEM, STAR, then the plain words.
-COUNT_COLUMNS = [
-    "numreads", "est_counts", "expected_count", "unstranded",
-    "raw_count", "raw_counts", "read_count", "count", "counts",
-]  # fmt: skip

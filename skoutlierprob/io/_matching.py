@@ -2,16 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import pandas as pd
 
+from .._errors import OptionError
 from .._phrases import listing
-from ._headings import is_identifier, is_label
+from ._headings import is_identifier
 
 _EXTENSIONS = re.compile(
-    r"\.(bam|sam|cram|cel|txt|tsv|csv|tab|counts?|htseq|sf|(genes\.)?results|gz)(\.[^/]*)?$",
+    r"\.(bam|sam|cram|cel|chp|txt|tsv|csv|tab|counts?|htseq|sf|(genes\.)?results|gz"
+    r"|raw|mzml|d|dia|wiff|htrms|rcc)(\.[^/]*)?$",
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W_]+\+*")
@@ -21,69 +24,72 @@ class Pairing(NamedTuple):
     """What one column of a sheet matches."""
 
     column: str
-    rows: dict[str, int]  # Of each sample that has exactly one, and has it to itself.
+    ids: dict[str, str]  # The id of each name that fits exactly one, and has it to itself.
     conflicts: list[str]
 
     @property
-    def score(self) -> tuple[int, int, bool]:
-        return len(self.rows), len(self.conflicts), is_identifier(self.column)
+    def n_found(self) -> int:
+        """The number of matches, clear or not."""
+        return len(self.ids) + len(self.conflicts)
 
 
 def match_samples(names: list[str], sheet: pd.DataFrame, are_files: bool) -> Pairing:
-    """Find the sheet's column of ids, and each sample's row."""
-    best, *others = _pairings(names, sheet, are_files)
-    if not best.rows and not best.conflicts:
-        raise ValueError(
+    """Find the sheet's column of ids, and each sample's id, or say why that cannot be done."""
+    best, *others = pairings(names, sheet, are_files)
+    if not best.n_found:
+        raise OptionError(
             f"No column holds the matrix's sample names, which are {listing(names, 3)}; the "
-            f"first has {listing(sheet.iloc[:, 0], 3)}. Use the same names in both files, or "
-            "set the samples_in option."
+            f"first has {listing(sheet.iloc[:, 0], 3)}. Use the same names in both files, or set",
+            "samples_in",
         )
     if best.conflicts:
         raise ValueError(
             f"Duplicate or ambiguous ids in the column {best.column!r}: "
             f"{'; '.join(best.conflicts[:4])}. Give each sample one row, under its full name."
         )
-    for other in others:
-        if other.score == best.score and other.rows != best.rows:
-            raise ValueError(
-                f"The columns {best.column!r} and {other.column!r} both hold the sample names, "
-                "on different rows. Delete one, or call only the right one 'sample'."
-            )
-    if best.column in set(names) - set(best.rows):
+    rivals = [
+        other.column
+        for other in others
+        if _score(other, sheet) == _score(best, sheet) and _rows(other, sheet) != _rows(best, sheet)
+    ]
+    if rivals:
+        raise ValueError(
+            f"The columns {best.column!r} and {rivals[0]!r} both hold the sample names, on "
+            "different rows. Delete one, or call only the right one 'sample'."
+        )
+    if best.column in names and best.column not in best.ids:
         raise ValueError(f"The first row is the sample {best.column!r}. Add a header above it.")
     return best
 
 
-def has_samples_in_rows(rows: list[str], columns: list[str], sheet: pd.DataFrame) -> bool:
-    """Whether the sheet names the rows of a table rather than its columns."""
-    # Classes can be named after genes, as knockouts are.
-    groupings = [
-        column
-        for column, cells in sheet.iloc[:, 1:].items()
-        if is_label(column) or not (is_identifier(column) or cells.dropna().is_unique)
-    ]
-    sheet = sheet.drop(columns=groupings)
+def pairings(names: list[str], sheet: pd.DataFrame, are_files: bool = False) -> list[Pairing]:
+    """Pair the names with each column that may hold ids, and give the best first."""
+    spellings = _Spellings(names, are_files)
+    found = [_pair(spellings, column, ids) for column, ids in id_columns(sheet)]
+    return sorted(found, key=lambda pairing: _score(pairing, sheet), reverse=True)
 
-    def share(names: list[str]) -> float:
-        best = _pairings(names, sheet, are_files=False)[0]
-        return (len(best.rows) + len(best.conflicts)) / max(1, len(names))
 
-    # A few chance matches among thousands of numeric gene ids must not turn the table.
-    if len(rows) > max(len(columns), 2 * len(sheet)) and rows[0].isdigit():
-        return False
-    if (of_columns := share(columns)) > 2 * len(sheet) / max(1, len(rows)):
-        return False  # More than the rows could reach.
-    of_rows = share(rows)
-    if of_rows and of_columns / 2 <= of_rows <= 2 * of_columns:
-        raise ValueError(
-            "The orientation is ambiguous: the sample sheet names both the rows and the columns. "
-            "Set the samples_in option to 'rows' or 'columns'."
-        )
-    return of_rows > of_columns
+def id_columns(sheet: pd.DataFrame) -> Iterator[tuple[str, list[str]]]:
+    """Give the name and the distinct cells of each column that may hold ids."""
+    for position, (column, cells) in enumerate(sheet.items()):
+        ids = list(filter(None, cells.dropna().unique()))
+        # Ages and replicate numbers would match numeric names by chance.
+        if position == 0 or is_identifier(column) or not all(map(str.isdigit, ids)):
+            yield column, ids
+
+
+def upright(sheet: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Turn a sheet that has the sample names in its header, and a row for each annotation."""
+    known = {*names, *short_names(names)}
+    in_header = sum(cell in known or _r_name(cell) in known for cell in sheet.columns[1:])
+    if in_header < max(2, sheet.shape[1] / 2) or sheet.isin(known).sum().max() >= in_header - 1:
+        return sheet
+    turned = sheet.set_index(sheet.columns[0]).T.rename_axis(index="sample", columns=None)
+    return turned.loc[:, ~turned.columns.duplicated()].reset_index(allow_duplicates=False)
 
 
 def short_names(names: list[str]) -> list[str]:
-    """File names without folders and extensions, or the folders' names, if those are unique."""
+    """Give file names without folders and extensions, or else their folders, if those differ."""
     if all(map(_EXTENSIONS.search, names)):
         folders = ["".join(re.split(r"[/\\]", name)[-2:-1]) for name in names]
         for short in (list(map(_stem, names)), folders):
@@ -92,73 +98,99 @@ def short_names(names: list[str]) -> list[str]:
     return names
 
 
-def _pairings(names: list[str], sheet: pd.DataFrame, are_files: bool) -> list[Pairing]:
-    """One for each column that may hold ids, best first."""
-    pairings = [
-        _pair(names, column, ids.fillna("").tolist(), are_files)
-        for position, (column, ids) in enumerate(sheet.items())
-        # Ages and replicate numbers would match numeric names by chance.
-        if position == 0 or is_identifier(column) or not all(map(str.isdigit, ids.dropna()))
-    ]
-    return sorted(pairings, key=lambda pairing: pairing.score, reverse=True)
+def _score(pairing: Pairing, sheet: pd.DataFrame) -> tuple[int, int, bool, bool]:
+    is_unique = sheet[pairing.column].is_unique
+    return len(pairing.ids), len(pairing.conflicts), is_identifier(pairing.column), is_unique
 
 
-def _pair(names: list[str], column: str, ids: list[str], are_files: bool) -> Pairing:
-    def rows_by(key: Callable[[str], str]) -> dict[str, list[int]]:
-        rows = defaultdict(list)
-        for row, sample_id in enumerate(ids):
-            if spelling := sample_id and key(sample_id):
-                rows[spelling].append(row)
-        return rows
+def _rows(pairing: Pairing, sheet: pd.DataFrame) -> dict[str, int]:
+    row_of = {cell: row for row, cell in enumerate(sheet[pairing.column])}
+    return {name: row_of[sample_id] for name, sample_id in pairing.ids.items()}
 
-    exact, mangled = rows_by(str), rows_by(_r_name)
-    folded, words = rows_by(_folded_stem), rows_by(_words)
-    # From the strictest to the loosest.
-    searches: list[Callable[[str], list[int] | None]] = [
-        exact.get,
-        lambda name: mangled.get(name) or exact.get(_r_name(name)),
-        lambda name: folded.get(_folded_stem(name)),
-        lambda name: _within(name, words) if are_files or _EXTENSIONS.search(name) else None,
-    ]
-    paired: dict[str, int] = {}
+
+class _Spellings:
+    """The other spellings of a matrix's names, worked out once for all columns of a sheet."""
+
+    def __init__(self, names: list[str], are_files: bool) -> None:
+        self.exact = {name: name for name in names}
+        self.files = [name for name in names if are_files or _EXTENSIONS.search(name)]
+
+    @cached_property
+    def in_r(self) -> dict[str, str]:
+        return {name: _r_name(name) for name in self.exact}
+
+    @cached_property
+    def folded(self) -> dict[str, str]:
+        return {name: _folded_stem(name) for name in self.exact}
+
+
+def _pair(names: _Spellings, column: str, ids: list[str]) -> Pairing:
+    paired: dict[str, str] = {}
     conflicts: list[str] = []
-    taken: set[int] = set()
-    for search in searches:
-        found = {name: rows for name in names if (rows := search(name))}
-        names = [name for name in names if name not in found]
+    settled_names: set[str] = set()
+    taken_ids: set[str] = set()
+    for fits in _searches(names, ids):
         claims = defaultdict(list)
-        for name, rows in found.items():
-            if len(free := [row for row in rows if row not in taken]) > 1:
-                conflicts.append(f"{name!r} fits {listing((ids[row] for row in free), 3)}")
+        for name in filter(lambda name: name not in settled_names, fits):
+            free = [sample_id for sample_id in fits[name] if sample_id not in taken_ids]
+            if len(free) > 1:
+                conflicts.append(f"{name!r} fits {listing(free, 3)}")
             elif free:
                 claims[free[0]].append(name)
-        for row, claimants in claims.items():
+        for sample_id, claimants in claims.items():
             if len(claimants) > 1:
-                conflicts.append(f"{ids[row]!r} fits {listing(claimants, 3)}")
+                conflicts.append(f"{sample_id!r} fits {listing(claimants, 3)}")
             else:
-                paired[claimants[0]] = row
-        taken.update(claims)
+                paired[claimants[0]] = sample_id
+        settled_names.update(fits)
+        taken_ids.update(claims)
+        if len(settled_names) == len(names.exact):
+            break
     return Pairing(column, paired, conflicts)
 
 
-def _within(name: str, rows_by_words: dict[str, list[int]]) -> list[int]:
-    """Rows whose id is a run of whole words in a file name, and not part of a longer such id."""
+def _searches(names: _Spellings, ids: list[str]) -> Iterator[dict[str, list[str]]]:
+    """Give the ids that fit each name, from the strictest kind of match to the loosest."""
+    exact = _by_spelling(ids, str)
+    yield _look_up(names.exact, exact)
+    yield _look_up(names.in_r, exact) | _look_up(names.exact, _by_spelling(ids, _r_name))
+    yield _look_up(names.folded, _by_spelling(ids, _folded_stem))
+    by_words = _by_spelling(ids, _words)
+    within = {name: _ids_within(name, by_words) for name in names.files}
+    yield {name: found for name, found in within.items() if found}
+
+
+def _by_spelling(ids: list[str], spell: Callable[[str], str]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for sample_id in ids:
+        found[spell(sample_id)].append(sample_id)
+    found.pop("", None)
+    return found
+
+
+def _look_up(spellings: dict[str, str], ids: dict[str, list[str]]) -> dict[str, list[str]]:
+    return {name: ids[spelling] for name, spelling in spellings.items() if spelling in ids}
+
+
+def _ids_within(name: str, by_words: dict[str, list[str]]) -> list[str]:
+    """Find the ids that are a run of whole words in a file name, and not part of a longer one."""
     words = _words(name).split()
     file_start = len(words) - len(_words(re.split(r"[/\\]", name)[-1]).split())
-    rows, reach = [], 0
+    found = []
+    reach = 0
     for start in range(len(words)):
         for end in range(len(words), max(start, reach), -1):
             run = " ".join(words[start:end])
             # A bare number further inside a name is a lane, a replicate or a version.
-            if run in rows_by_words and (start in (0, file_start) or not run.isdigit()):
-                rows += rows_by_words[run]
+            if run in by_words and (start in (0, file_start) or not run.isdigit()):
+                found += by_words[run]
                 reach = end
                 break
-    return sorted(set(rows))
+    return list(dict.fromkeys(found))
 
 
 def _r_name(name: str) -> str:
-    """The name as R's make.names would change it."""
+    """Change a name as R's make.names would."""
     return re.sub(r"[^\w.]", ".", name if re.match(r"[^\W\d_]|\.(?!\d)", name) else f"X{name}")
 
 

@@ -1,6 +1,6 @@
 """The public readers."""
 
-import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -8,22 +8,23 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from ._copies import set_aside_copies, set_aside_named
-from ._formats import MatrixReader
-from ._labels import (
-    attach_classes,
-    attach_sheet,
-    find_column,
-    guess_column,
-    keep_labelled,
-    read_labels,
-)
-from ._matching import short_names
-from ._matrix import tidy
+from .._warnings import warn_user
+from ._copies import find_copies, find_named, set_aside
+from ._formats import read_labels, read_matrix
+from ._matrix import Matrix, tidy
+from ._measurements import stated_kind
 from ._messages import naming
-from ._numbers import MISSING
+from ._request import Request
+from ._sheet import annotate, find_column
+from ._source import Source
+from ._transcripts import read_transcript_table, sum_to_genes
 
 FilePath = str | PathLike[str]
+
+# Labels with one of these endings are a file, even if it does not exist.
+_SHEET_SUFFIXES = (
+    ".csv", ".tsv", ".txt", ".tab", ".cls", ".xlsx", ".gz", ".parquet", ".rds", ".rdata", ".rda",
+)  # fmt: skip
 
 
 class ReadingWarning(UserWarning):
@@ -34,7 +35,7 @@ class ReadingWarning(UserWarning):
 class Study:
     """Expression values with their labels, their annotation and an account of the reading.
 
-    Attributes
+    Parameters
     ----------
     X : DataFrame of shape (n_samples, n_genes)
         Numbers, NaN where missing, under unique names that are text.
@@ -61,7 +62,18 @@ class Study:
     values: str | None = None
 
     def annotation(self, name: str) -> pd.Series:
-        """The column of `samples` with this name, or else the only one that differs in case."""
+        """Find a column of `samples`, whatever the case of its name.
+
+        Parameters
+        ----------
+        name : str
+            The column's name. A column with exactly this name comes first.
+
+        Returns
+        -------
+        Series of shape (n_samples,)
+            The annotation as text, NaN where missing.
+        """
         return self.samples[find_column(self.samples, name)]
 
 
@@ -72,11 +84,15 @@ def read_study(
     *,
     samples_in: Literal["rows", "columns"] | None = None,
     decimal: Literal[".", ","] | None = None,
+    measurement: str | None = None,
+    sample_columns: str | Sequence[str] | None = None,
     worksheet: str | None = None,
     labels_worksheet: str | None = None,
     count_column: str | None = None,
     shared_genes: bool = False,
+    tx2gene: FilePath | None = None,
     layer: str | None = None,
+    r_object: str | None = None,
     max_bytes: int = 2**30,
 ) -> Study:
     """Read an expression matrix, and match its samples to their labels by name.
@@ -84,29 +100,43 @@ def read_study(
     Parameters
     ----------
     path : str or path-like
-        A CSV, TSV, featureCounts, GCT or GEO series matrix file, plain or gzipped; an xlsx or
-        h5ad file; or a folder or tar archive of one count file a sample.
+        A table (CSV, TSV, xlsx or Parquet), a GCT file, a GEO series matrix, an .rds, .RData or
+        .h5ad file, or a folder or tar archive of one count file a sample.
     labels : str or path-like, optional
         A sample sheet, a CLS file or a GEO series matrix; or the name of an annotation in the
-        matrix file, such as a GEO characteristic or an `obs` column. Samples without a label
-        are dropped. Those that a sheet lists take its ids as their names.
+        matrix file, such as a GEO characteristic or a column of `colData` or `obs`. Samples
+        without a label are dropped. Those that a sheet lists take its ids as their names.
     column : str, optional
         The sheet's column of labels. By default the only one that is named like labels (class,
         group, condition and so on), or else the only one that forms classes.
     samples_in : {"rows", "columns"}, optional
-        The orientation of a plain table. By default the labels settle it; without labels,
-        samples are in columns.
+        The orientation of a plain table. By default the labels settle it. Without labels,
+        samples are in columns, unless the header and the values show otherwise.
     decimal : {".", ","}, optional
         The decimal mark, by default inferred. Thousands separators are read only if it is given.
-    worksheet, labels_worksheet : str, optional
-        The worksheets of the matrix and of the sample sheet, in workbooks that have several.
+    measurement : str, optional
+        In a table with several columns a sample, the one to take, such as "iBAQ" or "FPKM". By
+        default the best known one.
+    sample_columns : str or sequence of str, optional
+        The names of the columns that are samples, or shell patterns such as "S*". By default
+        those that the sheet lists, or else all that hold measurements.
+    worksheet : str, optional
+        The worksheet of the matrix, in a workbook that has several.
+    labels_worksheet : str, optional
+        The worksheet of the sample sheet, in a workbook that has several.
     count_column : str, optional
         The column to take from each count file; in files without a header, its number from 1.
         By default the only one, or the counts of salmon, kallisto, RSEM or STAR (unstranded).
     shared_genes : bool, default=False
         Whether to keep the shared genes of count files that differ, rather than refuse them.
+    tx2gene : str or path-like, optional
+        A table of transcripts and their genes, by which the values are summed to genes. A third
+        column may hold the genes' symbols.
     layer : str, optional
-        The layer of an h5ad file to read in place of `X`.
+        The matrix to read from an object that has several: a layer or "raw" of an h5ad file, by
+        default `X`; or an assay of an R object, by default its counts or else its first.
+    r_object : str, optional
+        The object to read from an .RData file. By default the only one that can be the matrix.
     max_bytes : int, default=2**30
         The size limit of each input, once decompressed.
 
@@ -144,51 +174,54 @@ def read_study(
         raise ValueError(f"samples_in must be 'rows' or 'columns', not {samples_in!r}.")
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
-    path, sheet_path = _existing(path), None
-    if labels is not None:
-        if _is_file_name(labels) or column is not None:
-            sheet_path = _existing(labels)
-        else:
-            column = str(labels)
-
     notes: list[str] = []
-    with naming(sheet_path):
-        given = read_labels(sheet_path, notes, labels_worksheet, max_bytes) if sheet_path else None
-    sheet = given if isinstance(given, pd.DataFrame) else None
-    reader = MatrixReader(
-        samples_in, decimal, worksheet, count_column, shared_genes, layer, max_bytes
+    source = Source(_existing(path), max_bytes, notes, worksheet)
+    sheet_path = None
+    given = None
+    if labels is not None and (column is not None or _is_file_name(labels)):
+        sheet_path = _existing(labels)
+        with naming(sheet_path):
+            given = read_labels(
+                Source(sheet_path, max_bytes, notes, labels_worksheet, is_matrix=False)
+            )
+    elif labels is not None:
+        column = str(labels)
+
+    request = Request(
+        notes=notes,
+        samples_in=samples_in,
+        decimal=decimal,
+        measurement=measurement,
+        sample_columns=[sample_columns]
+        if isinstance(sample_columns, str)
+        else sample_columns or [],
+        count_column=count_column,
+        shared_genes=shared_genes,
+        layer=layer,
+        r_object=r_object,
+        wants_transcripts=tx2gene is not None,
+        label=column,
+        sheet=given if isinstance(given, pd.DataFrame) else None,
+        sheet_path=sheet_path,
     )
-    with naming(path):
-        matrix = tidy(reader.read(path, notes, sheet, sheet_path, column), notes)
-    X, named = set_aside_named(matrix.X, notes)
-    matrix = matrix._replace(X=X, samples=matrix.samples.join(named, rsuffix=" (matrix)"))
-
-    with naming(sheet_path or path):
-        if sheet is not None:
-            names, listed = attach_sheet(matrix, sheet, notes)
-        else:
-            original = matrix.X.index.tolist()
-            names = dict(zip(original, short_names(original), strict=True))
-            listed = matrix.samples if given is None else attach_classes(matrix, given)
-        samples = listed.join(matrix.samples.drop(columns=listed.columns, errors="ignore"))
-        samples = samples.mask(samples.isin(MISSING))
-        if column is not None:
-            column = find_column(samples, column)
-        elif given is not None:
-            column = guess_column(samples[listed.columns], notes)
-        if column is not None:
-            samples = keep_labelled(samples, column, notes)
-
-    X = matrix.X if len(samples) == len(matrix.X) else matrix.X.loc[samples.index]
-    X, _ = set_aside_copies(X, samples, notes)
-    if renamed := [name for name in X.index if names[name] != name]:
-        notes.append(
-            f"Renamed {len(renamed):,} of the samples, such as {renamed[0]!r} to "
-            f"{names[renamed[0]]!r}."
-        )
-    X.index = samples.index = pd.Index([names[name] for name in X.index])
-    y = None if column is None else samples[column].copy()
-    return Study(X, y, samples, tuple(dict.fromkeys(notes)))
+    with naming(source.path):
+        matrix = tidy(read_matrix(source, request), notes)
+        matrix = set_aside(matrix, find_named(matrix.X, notes))
+    if tx2gene is not None:
+        table = Source(_existing(tx2gene), max_bytes, notes, is_matrix=False)
+        with naming(table.path):
+            matrix = sum_to_genes(matrix, read_transcript_table(table), notes)
+    with naming(sheet_path or source.path):
+        matrix, column = annotate(matrix, given, column, notes)
+        matrix = set_aside(matrix, find_copies(matrix.X, matrix.samples, notes))
+    return Study(
+        X=matrix.X,
+        y=None if column is None else matrix.samples[column].copy(),
+        samples=matrix.samples,
+        notes=tuple(dict.fromkeys(notes)),
+        gene_symbols=_gene_symbols(matrix),
+        values=stated_kind(matrix.kind, source.path.name, matrix.X.to_numpy()),
+    )
 
 
 def read_expression(path: FilePath, **options: Any) -> pd.DataFrame:
@@ -240,18 +273,26 @@ def read_dataset(
 
 def _warn(study: Study) -> Study:
     for note in study.notes:
-        warnings.warn(note, ReadingWarning, stacklevel=3)
+        warn_user(note, ReadingWarning)
     return study
 
 
+def _gene_symbols(matrix: Matrix) -> pd.Series | None:
+    if matrix.symbols is None:
+        return None
+    genes = matrix.X.columns
+    symbols = [symbol or gene for symbol, gene in zip(matrix.symbols, genes, strict=True)]
+    return None if symbols == genes.tolist() else pd.Series(symbols, genes, name="symbol")
+
+
 def _is_file_name(labels: FilePath) -> bool:
-    """Whether `labels` means a file; annotations have names like genotype/variation too."""
+    """Tell whether `labels` means a file; annotations have names like genotype/variation too."""
     path = Path(labels)
-    suffixes = (".csv", ".tsv", ".txt", ".tab", ".cls", ".xlsx", ".gz")
-    return not isinstance(labels, str) or path.is_file() or path.suffix.lower() in suffixes
+    return not isinstance(labels, str) or path.is_file() or path.suffix.lower() in _SHEET_SUFFIXES
 
 
 def _existing(file: FilePath) -> Path:
-    if not (path := Path(file).expanduser()).exists():
+    path = Path(file).expanduser()
+    if not path.exists():
         raise FileNotFoundError(f"{file}: There is no such file or folder. Check the path.")
     return path

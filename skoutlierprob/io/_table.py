@@ -1,291 +1,195 @@
-"""Delimited text: finds the separator and the header, and leaves the body to pandas."""
+"""A header above columns of cells, from text or from a data frame, and the numbers in them."""
 
-import csv
-import re
+import math
 import unicodedata
-import warnings
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from .._errors import OptionError
 from .._phrases import listing
-from ._files import open_text
-from ._headings import is_identifier
-from ._numbers import MARKED, MISSING, NUMBER_LIKE, infer_decimal, parse_numbers
+from ._numbers import COMPOUND, MISSING_NUMBERS, NUMBER_LIKE, parse_numbers
 
-Row = tuple[int, list[str]]
+# What a column holds is judged from at most this many rows, spread evenly.
+_PREVIEW_ROWS = 2000
+
+
+class Numbers(NamedTuple):
+    """Some columns of a table, under the names of their rows and columns."""
+
+    values: pd.DataFrame
+    word_rows: pd.DataFrame  # The rows that hold only words in these columns.
 
 
 class Table:
-    """A table that starts after `skip` lines. Its frames have positions as column labels."""
+    """Columns under a header. Names may repeat or be empty, so columns go by their positions."""
 
-    def __init__(
-        self, data: bytes, notes: list[str], skip: int = 0, find_header: bool = True
-    ) -> None:
-        if b"\0" in data:  # pandas would silently end a cell there.
-            raise ValueError("The file holds NUL bytes, so is not UTF-8 text. Save it as UTF-8.")
-        self._data = data
-        self._has_quotes = b'"' in data
-        self._separator, head = self._find_separator(skip)
-        width = _usual_width(head)[0]
-        position = _find_header(head, width) if find_header else 0
-        if titles := [next(filter(None, cells)) for _, cells in head[:position]]:
-            notes.append(f"Skipped the lines above the header: {listing(titles)}.")
-        line, header = head[position]
+    has_row_names = False  # Whether the header has no cell above the first column.
+    decimal = "."
+    groups_thousands = False
 
-        cells = list(filter(None, header[1:]))
-        numbers = sum(bool(NUMBER_LIKE.fullmatch(cell)) or cell in MISSING for cell in cells)
-        # R writes no cell above the row names; a trailing separator only looks the same.
-        is_short = len(header) < width and any(row[-1] for _, row in head[position + 1 :])
-        self.has_header = (
-            not find_header
-            or (is_short and not titles)  # Or else the "title" may be the header.
-            or is_identifier(header[0] or "id")
-            or 2 * numbers < max(1, len(cells))
-        )
-        self._start = line if self.has_header else line - 1 - "".join(header).count("\n")
-        self._head = [cells for _, cells in head[position + self.has_header :]]
-        if not self.has_header:
-            header = [cell and str(column) for column, cell in enumerate(header, 1)]
-        self.has_row_names = is_short and len(header) == width - 1
-        header = [""] * self.has_row_names + header
-        self.header = header + [""] * (width - len(header))
-        self._required = max(column for column, name in enumerate(self.header, 1) if name)
+    def __init__(self, header: list[str], cells: pd.DataFrame) -> None:
+        self.header = header
+        self.cells = cells
 
-    @property
-    def is_empty(self) -> bool:
-        return not self._head
-
-    def require_header(self) -> None:
-        if not self.has_header:
-            raise ValueError(
-                f"No header fits the table: line {self._start + 1} holds numbers. Add one name "
-                "for each column; if those numbers are names, call the first column 'id'."
-            )
-        unnamed = self._required
-        if not is_identifier(self.header[0] or "id") and any(
-            any(row[unnamed : unnamed + 1]) for row in self._head
-        ):
-            raise ValueError(
-                f"Column {unnamed + 1} has no name, so the header may be shifted one cell to the "
-                "left, as when a spreadsheet opens R's output. Name every column."
-            )
-
-    def take_rows(self, count: int) -> list[list[str]]:
-        """Remove the first rows from the body, and return them."""
-        rows = list(islice(self._rows(self._separator, self._start), count))
-        self._start = rows[-1][0] if rows else self._start
-        self._head = self._head[count:]
-        return [cells for _, cells in rows]
-
-    def read_text(self) -> pd.DataFrame:
-        return self._parse(set(range(len(self.header))), ".")
-
-    def read_values(self, text: set[int], decimal: str | None) -> pd.DataFrame:
-        """The body, as numbers where pandas can read a whole column; see `to_numbers`."""
-        values = [column for column in range(len(self.header)) if column not in text]
-
-        def cells(rows: Iterable[list[str]]) -> Iterator[str]:
-            return (row[column] for row in rows for column in values if column < len(row))
-
-        self._grouped, self._decimal = decimal is not None, decimal or "."
-        frame = None
-        if decimal is None:
-            # Counts have no decimal mark, and searching all their text for one would be slow.
-            if not any(map(MARKED.fullmatch, cells(self._head))):
-                frame = self._parse(text, ".")
-                if not _has_marks(frame, text):
-                    return frame
-            body = (row for _, row in self._rows(self._separator, self._start))
-            self._decimal = infer_decimal(cells(body), self._separator)
-        if frame is None or self._decimal != ".":
-            frame = self._parse(text, self._decimal)
-        return frame
-
-    def to_numbers(self, cells: pd.Series, names: pd.Series) -> pd.Series | None:
-        """A column that `read_values` left as text, as numbers; None if it holds words."""
-        cells = as_text(cells, self._decimal)
-        present = cells[~cells.isin(MISSING)]
-        number_like = present.map(NUMBER_LIKE.fullmatch).notna()
-        if number_like.sum() < present[~number_like].nunique():
-            return None
-        numbers = parse_numbers(cells, self._decimal, self._grouped)
-        if len(unread := present[numbers[present.index].isna()]):
-            has_digits = number_like[unread.index[0]]
-            hint = "; for thousands separators, set the decimal option" if has_digits else ""
-            raise ValueError(
-                f"{unread.iloc[0]!r} in row {names[unread.index[0]]!r}, column "
-                f"{self.header[cells.name]!r} is not a number. Correct it, write NA, or delete "
-                f"the row or column if it holds no expression values{hint}."
-            )
-        return numbers
-
-    def _rows(self, separator: str, skip: int) -> Iterator[Row]:
-        """Line number and cells of each row that is neither empty nor a comment."""
-        lines = ("" if _is_comment(line) else line for line in open_text(self._data, skip))
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        try:
-            for cells in reader:
-                if any(cells := list(map(trim, cells))):
-                    yield skip + reader.line_num, cells
-        except csv.Error:  # A huge cell: not this separator, or an open quote that pandas reports.
-            return
-
-    def _find_separator(self, skip: int) -> tuple[str, list[Row]]:
-        heads = {mark: _take_head(self._rows(mark, skip)) for mark in "\t;, "}
-        if not any(heads.values()):
-            raise ValueError("The file is empty. Export or download it again.")
-
-        shared = max(10, min(map(len, heads.values())))
-
-        def support(mark: str) -> float:
-            width, rows = _usual_width(heads[mark][:shared]) if heads[mark] else (0, 0)
-            # Spaces also occur in names and after other separators.
-            return (width > 1) * rows * (0.4 if mark == " " else 1)
-
-        if not support(separator := max(heads, key=support)):
-            raise ValueError(
-                "The file has no table of two or more columns. Separate the cells with tabs, "
-                "commas or semicolons."
-            )
-        return separator, heads[separator]
-
-    def _parse(self, text: set[int], decimal: str) -> pd.DataFrame:
-        width = len(self.header)
-        if self.is_empty:
-            raise ValueError("The table is empty below its header. Export it again.")
-        first_line = next(filter(str.strip, open_text(self._data, self._start)))
-        if max(first_line.count(self._separator) + 1, len(self._head[0])) > width:
-            self._check_widths()  # pandas would take the surplus for an index.
-        # Skipping spaces slows the parser, and matters only between cells and before quotes.
-        is_padded = self._separator == " " or (self._has_quotes and b' "' in self._data)
-        try:
-            # Columns of mixed types go through to_numbers; low_memory=False is far slower.
-            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                frame = pd.read_csv(
-                    open_text(self._data, self._start),
-                    sep=self._separator,
-                    names=range(width),
-                    # The space keeps a name like NA from counting as missing, and is trimmed
-                    # below. A list of missing values for each column would be slower.
-                    converters=dict.fromkeys(text, " {}".format),
-                    na_values=MISSING,
-                    keep_default_na=False,
-                    skipinitialspace=is_padded,
-                    decimal=decimal,
-                )
-        except pd.errors.ParserError as error:
-            self._check_widths()
-            raise ValueError(
-                "A quotation mark is never closed. Remove it, or export a truncated file again."
-            ) from error
-        self._check_quotes(frame)
+    def load(self, text: set[int]) -> None:
+        """Make the cells ready, with these columns as text."""
         for column in text:
-            frame[column] = list(map(trim, frame[column].tolist()))
-        # pandas fills up short rows, which then look like rows with missing values.
-        last = frame[self._required - 1]
-        if (last.isna() | (last == "")).any():
-            self._check_widths()
-        if not (is_unnamed := frame[0] == "").any():
-            return frame
-        unnamed = frame[is_unnamed]
-        blank = [row for row, *cells in unnamed.itertuples() if all(map(_is_blank, cells))]
-        return frame.drop(blank)
+            self.cells[column] = self.text(column)
 
-    def _check_quotes(self, frame: pd.DataFrame) -> None:
-        """Two stray quotation marks turn all the rows between them into one cell."""
-        if not self._has_quotes:
-            return
-        for _, cells in frame.select_dtypes(exclude="number").items():
-            for cell in map(str, cells.tolist()):
-                if "\n" in cell and cell.count(self._separator) >= len(self.header) - 1:
-                    raise ValueError(
-                        f"The quotation mark before {cell[:30]!r} is not closed in its row. "
-                        "Remove it."
-                    )
+    def title(self, column: int) -> str:
+        """Give a column's name, or its number if it has none."""
+        return self.header[column] or f"column {column + 1}"
 
-    def _check_widths(self) -> None:
-        separator, width = self._separator, len(self.header)
-        quoted = rf'"(?<![^{separator}\n ]")[^"]*(?:""[^"]*)*"'
-        body = re.sub(quoted, "_", open_text(self._data, self._start).read())
-        for number, line in enumerate(body.split("\n"), self._start + 1):
-            count = len(line.split()) if separator == " " else line.count(separator) + 1
-            if not self._required <= count <= width and line.strip(separator + " \t"):
-                cause = "is truncated or lacks a cell" if count < width else "has a stray separator"
-                raise ValueError(
-                    f"Line {number} {cause}: the table has {width} columns, and the line "
-                    f"{count}. Correct or delete the line, or export the file again."
-                )
+    def text(self, column: int) -> pd.Series:
+        """Give a column as text, which is empty where a value is missing."""
+        return as_text(self.cells[column], self.decimal)
+
+    def is_blank(self, column: int) -> bool:
+        """Tell whether a column has neither a name nor a value."""
+        return not self.header[column] and not any(self.text(column))
+
+    def with_numbers(self, columns: Iterable[int]) -> list[int]:
+        """Keep the columns that are not blank and hold numbers, even if a few cells are wrong."""
+        kinds = [dtype.kind for dtype in self.cells.dtypes]
+        return [
+            column
+            for column in columns
+            if not self.is_blank(column)
+            and (kinds[column] in "iuf" or _are_mostly_numbers(self._spread(self.cells[column])))
+        ]
+
+    def preview(self, columns: list[int]) -> pd.DataFrame:
+        """Give some rows of these columns as numbers, NaN for whatever is no number."""
+        rows = self._spread(self.cells)[columns]
+        for column in rows.select_dtypes(exclude="number"):
+            rows = rows.astype({column: object})
+            rows[column] = self._parse_column(rows[column])
+        return rows.astype(float)
+
+    def numbers(self, columns: list[int], key: int) -> Numbers:
+        """Give these columns as numbers, with the rows named by the column `key`."""
+        if not columns:
+            raise ValueError(
+                "No column holds expression values; the first row is "
+                f"{listing(self.cells.iloc[0], 4)}. Pass a table of numbers with one header row, "
+                "and names in its first column."
+            )
+        unnamed = [column + 1 for column in columns if not self.header[column]]
+        if unnamed:
+            raise ValueError(f"Column {unnamed[0]} has values but no name. Name or delete it.")
+        self._settle_decimal(columns)
+        names = self.text(key)
+        titles = [self.header[column] for column in columns]
+
+        kinds = [dtype.kind for dtype in self.cells.dtypes]
+        mixed = [column for column in columns if kinds[column] not in "iuf"]
+        unread = pd.DataFrame({column: self._convert(column) for column in mixed})
+        unread = unread.reindex(columns=columns).sort_index()
+        # A slice saves a copy of the table.
+        is_run = columns == list(range(columns[0], columns[-1] + 1))
+        values = self.cells.iloc[:, slice(columns[0], columns[-1] + 1) if is_run else columns]
+        if len(unread):
+            self._require_word_rows(unread, values, names)
+            values = values.drop(unread.index)
+        return Numbers(
+            pd.DataFrame(values.to_numpy(), names[values.index].tolist(), titles, copy=False),
+            pd.DataFrame(unread.to_numpy(object), names[unread.index].tolist(), titles),
+        )
+
+    def _settle_decimal(self, columns: list[int]) -> None:
+        """Make sure that these columns were read with the right decimal mark."""
+
+    def _spread(self, cells: pd.DataFrame | pd.Series) -> pd.DataFrame | pd.Series:
+        return cells.iloc[:: max(1, math.ceil(len(cells) / _PREVIEW_ROWS))]
+
+    def _parse_column(self, cells: pd.Series) -> pd.Series:
+        """Convert a column of numbers and text, with NaN for text that is no number."""
+        is_number = cells.map(type).isin([int, float])
+        text = as_text(cells[~is_number], self.decimal)
+        parsed = parse_numbers(text, self.decimal, self.groups_thousands)
+        return pd.to_numeric(cells.astype(object).mask(~is_number, parsed.astype(object)))
+
+    def _convert(self, column: int) -> pd.Series:
+        """Convert a column to numbers in place, and return the text that is no number."""
+        numbers = self._parse_column(self.cells[column])
+        rest = as_text(self.cells[column][numbers.isna()])
+        self.cells[column] = numbers
+        return rest[~rest.isin(MISSING_NUMBERS)]
+
+    def _require_word_rows(
+        self, unread: pd.DataFrame, values: pd.DataFrame, names: pd.Series
+    ) -> None:
+        """Refuse text among numbers. Only a whole row of words, such as classes, may stand."""
+        for row, cells in unread.iterrows():
+            cells = cells.dropna()
+            is_number = cells.map(_is_one_number)
+            if len(cells) > 1 and not is_number.any() and values.loc[row].isna().all():
+                continue
+            message = (
+                f"{cells.iloc[0]!r} in row {names[row]!r}, column {self.header[cells.index[0]]!r} "
+                "is not a number. Correct it, write NA, or delete the row or column if it holds "
+                "no expression values"
+            )
+            if is_number.iloc[0]:
+                raise OptionError(f"{message}; for thousands separators, set", "decimal")
+            raise ValueError(f"{message}.")
+
+
+def frame_as_table(frame: pd.DataFrame) -> Table:
+    """Lay out a data frame as a table, with its index in front unless that only counts rows."""
+    if frame.empty:
+        raise ValueError("The table is empty. Export it again.")
+    # Filtering and sorting leave the numbers of the rows behind, before a column of names.
+    is_counter = frame.index.name is None and frame.index.dtype.kind == "i"
+    has_names = frame.dtypes.iloc[0].kind not in "iuf"
+    if not is_counter or not (has_names or frame.index.equals(pd.RangeIndex(len(frame)))):
+        names = [name or "" for name in frame.index.names]
+        frame = frame.reset_index(names=names, allow_duplicates=True)
+    header = [trim(str(name)) for name in frame.columns]
+    cells = frame.set_axis(range(len(header)), axis=1).reset_index(drop=True)
+    # pandas' own types of numbers and categories would give arrays of objects.
+    plain_types = {
+        column: float if dtype.kind in "iuf" else object
+        for column, dtype in cells.dtypes.items()
+        if not isinstance(dtype, np.dtype)
+    }
+    return Table(header, cells.astype(plain_types) if plain_types else cells)
 
 
 def as_text(cells: pd.Series, decimal: str = ".") -> pd.Series:
+    """Convert cells to text, which is empty where a value is missing."""
     filled = cells.astype(object).where(cells.notna(), "")
-    return filled.map(
-        lambda cell: trim(cell) if isinstance(cell, str) else str(cell).replace(".", decimal)
-    )
+    text = [
+        trim(cell) if isinstance(cell, str) else str(cell).replace(".", decimal)
+        for cell in filled.tolist()
+    ]
+    return pd.Series(text, cells.index, dtype=object, name=cells.name)
 
 
 def trim(cell: str) -> str:
+    """Remove the spaces around a cell, and spell its accents in one way."""
     # macOS stores accents as separate characters, which look the same but would not match.
     return unicodedata.normalize("NFC", cell.strip())
 
 
 def is_row_numbers(name: str, cells: pd.Series) -> bool:
-    """Whether a column is the default index that R and pandas write."""
-    return name in ("", "Unnamed: 0") and any(
+    """Tell whether a column is the default index that R and pandas write."""
+    if name.lower() not in ("", "unnamed: 0", "x", "...1", "index", "row", "no", "no."):
+        return False
+    return any(
         all(cell == str(number) for number, cell in enumerate(cells, first)) for first in (0, 1)
     )
 
 
-def _is_blank(cell: object) -> bool:
-    return pd.isna(cell) or not str(cell).strip()
+def _is_one_number(cell: str) -> bool:
+    return bool(NUMBER_LIKE.fullmatch(cell)) and not COMPOUND.search(cell)
 
 
-def _is_comment(line: str) -> bool:
-    """Whether a line starts with #, other than a header such as #gene or a name such as #12."""
-    if not re.match(r"#(?!\d)", line):
-        return False
-    return not is_identifier(re.split("[\t;,]", line, maxsplit=1)[0])
-
-
-def _take_head(rows: Iterator[Row]) -> list[Row]:
-    """Enough rows to see past a title, but few if they are long."""
-    head = list(islice(rows, 10))
-    return head if head and len(head[-1][1]) > 100 else head + list(islice(rows, 30))
-
-
-def _usual_width(rows: list[Row]) -> tuple[int, int]:
-    """The most common number of cells, the lower rows' in a tie, and how many rows have it."""
-    return Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0]
-
-
-def _find_header(rows: list[Row], width: int) -> int:
-    """The first row that names the id column, or else the first too full to be a title."""
-    filled = [sum(map(bool, cells[len(cells) >= width :])) for _, cells in rows]
-    full = [
-        position
-        for position, (_, cells) in enumerate(rows)
-        if len(cells) >= width - 1 and 2 * filled[position] > max(filled)
-    ]
-    for position in full:
-        first, *rest = rows[position][1]
-        names = list(filter(None, rest))
-        is_plain = len(set(names)) == len(names) and not any(map(NUMBER_LIKE.fullmatch, names))
-        if is_identifier(first) and (is_plain or position == full[0]):
-            return position
-    if not full:
-        raise ValueError("The table has names but no values. Export it again.")
-    return full[0]
-
-
-def _has_marks(frame: pd.DataFrame, text: set[int]) -> bool:
-    """Whether a body that was read with decimal points shows a point or a comma in a number."""
-    floats = frame.select_dtypes("float").to_numpy()
-    return bool((floats > np.floor(floats)).any()) or any(
-        as_text(cells.drop_duplicates()).map(MARKED.fullmatch).any()
-        for column, cells in frame.select_dtypes(exclude="number").items()
-        if column not in text
-    )
+def _are_mostly_numbers(cells: pd.Series) -> bool:
+    """Tell whether a column has at least as many numbers as it has different words."""
+    counts = as_text(cells).value_counts().drop(MISSING_NUMBERS, errors="ignore")
+    is_number = np.array([_is_one_number(cell) for cell in counts.index], dtype=bool)
+    return bool(counts[is_number].sum() >= np.count_nonzero(~is_number))

@@ -95,3 +95,97 @@ def test_a_first_row_that_is_no_clear_header_is_noted(write):
     for name in ("a", "b"):
         path = write("TP53\tfailed\nMYC\t3\n", f"counts/{name}.txt")
     assert "Took the row 'TP53' for the header of a count file." in read_study(path.parent).notes
+
+
+@pytest.mark.parametrize("header", [False, True])
+@pytest.mark.parametrize("chromosome", [False, True])
+@pytest.mark.parametrize("n_attributes", [0, 1, 2])
+def test_htseq_with_attributes(write, tmp_path, n_attributes, chromosome, header):
+    attributes = [
+        [symbol, "coding"][:n_attributes] + ["17"] * chromosome for symbol in ("TP53", "MYC")
+    ]
+    blank = [""] * len(attributes[0])
+    for sample, counts in EXPECTED.items():
+        rows = [["", *blank, f"{sample}.bam"]] * header + [
+            ["A", *attributes[0], str(counts["A"])],
+            ["B", *attributes[1], "20"],
+            ["__no_feature", *blank, "5"],
+        ]
+        write("\n".join(map("\t".join, rows)), f"raw/{sample}.txt")
+    study = read_study(tmp_path / "raw")
+    assert (study.X.to_dict("index"), study.values) == (EXPECTED, "counts")
+    if n_attributes:
+        assert study.gene_symbols.tolist() == ["TP53", "MYC"]
+
+
+def test_a_download_from_the_gdc(write, tmp_path):
+    for sample, counts in EXPECTED.items():
+        write(f"A\t{counts['A']}\nB\t20\n", f"raw/id-{sample}/{sample}.htseq.counts.gz")
+        write(b"\x80\0", f"raw/id-{sample}/logs/{sample}.htseq.counts.gz.parcel")
+    write("id\tcategory\nx\tremark\n", "raw/id-S1/annotations.txt")
+    assert read_study(tmp_path / "raw").X.to_dict("index") == EXPECTED
+
+
+def test_a_file_that_the_sheet_does_not_list_cannot_refuse_the_rest(write, folder):
+    write("Dear colleague,\nhere are the counts.\n", "raw/letter.txt")
+    study = read_study(folder, write("sample,class\nS10,b\nS1,a\n", "design.csv"))
+    assert study.X.to_dict("index") == EXPECTED
+    assert "Dropped files that the sheet does not list: 'letter.txt'." in study.notes
+
+
+def test_a_folder_of_rcc_files_is_named(write, folder):
+    write("<Header>\nFileVersion,1.7\n", "raw/A1.RCC")
+    with pytest.raises(ValueError, match="NanoString RCC"):
+        read_study(folder)
+
+
+@pytest.fixture
+def quantified(write):
+    """salmon's files of two samples, with its own sums to genes beside them."""
+    for sample, reads in {"S1": 1.5, "S2": 10}.items():
+        rows = f"T1.2|G\t0.25\t{reads}\nT2.1|G\t80.5\t2\nT3.1|H\t60.5\t700\nT9.1|X\t0.5\t9\n"
+        write("Name\tTPM\tNumReads\n" + rows, f"raw/{sample}/quant.sf")
+        path = write("Name\tTPM\tNumReads\nG1\t0.5\t99\n", f"raw/{sample}/quant.genes.sf")
+    return path.parents[1]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "T1.2,G1\nT2.1,G1\nT3.1,G2\n",
+        "TXNAME\tGENEID\nT1\tG1\nT2\tG1\nT2\tG1\nT3\tG2\nT4\tG3\n",
+        "gene,transcript\nG1,T1.1\nG1,T2.1\nG2,T3.1\n",
+        '"","TXNAME","GENEID"\n"1","T1","G1"\n"2","T2","G1"\n"3","T3","G2"\n',
+        '"TXNAME" "GENEID"\n"1" "T1" "G1"\n"2" "T2" "G1"\n"3" "T3" "G2"\n',
+    ],
+)
+def test_transcripts_are_summed_to_genes(write, quantified, table):
+    study = read_study(quantified, tx2gene=write(table, "tx2gene.csv"))
+    assert study.X.to_dict("list") == {"G1": [3.5, 12], "G2": [700, 700]}
+    assert study.values == "counts"
+    assert "Dropped transcripts without a gene: 'T9.1|X'." in study.notes
+
+
+def test_a_third_column_of_symbols_and_another_measurement(write, quantified):
+    table = write("T1\tG1\tTP53\nT2\tG1\tTP53\nT3\tG2\tMYC\n", "tx2gene.tsv")
+    study = read_study(quantified, tx2gene=table, count_column="TPM")
+    assert study.X.loc["S1"].to_dict() == {"G1": 80.75, "G2": 60.5}
+    assert (study.values, study.gene_symbols.tolist()) == ("abundances", ["TP53", "MYC"])
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("U1,G1\nU2,G1\n", r"lacks most.*'T1\.2\|G'"),
+        ("T1,G1\nT1,G2\nT2,G1\nT3,G2\n", "'T1' belong to several genes"),
+    ],
+)
+def test_a_wrong_table_of_transcripts(write, quantified, table, message):
+    with pytest.raises(ValueError, match=rf"map\.csv: .*{message}"):
+        read_study(quantified, tx2gene=write(table, "map.csv"))
+
+
+def test_logs_are_not_summed(write):
+    table = write("T1,G1\nT2,G1\n", "map.csv")
+    with pytest.raises(ValueError, match="Logs cannot be summed"):
+        read_study(write("id,S1,S2\nT1,-1.5,2\nT2,3,4\n"), tx2gene=table)

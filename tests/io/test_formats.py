@@ -1,8 +1,10 @@
-"""GEO series matrices, GCT and CLS, featureCounts, xlsx and h5ad."""
+"""GEO series matrices, GCT and CLS, featureCounts, xlsx, Parquet, h5ad, and what is not read."""
 
 import sys
+from datetime import datetime
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from scipy import sparse
@@ -176,3 +178,137 @@ def test_a_series_matrix_has_one_spelling_of_each_accent(write):
         "!series_matrix_table_begin\nID_REF\tS1\tS2\nA\t1\t2\n!series_matrix_table_end\n"
     )
     assert read_study(write(text), "site").y.tolist() == ["é", "é"]
+
+
+def test_a_series_matrix_as_submitters_type_it(write):
+    lines = [
+        '!Sample_geo_accession\t"GSM1"\t"GSM2"',
+        '!Sample_characteristics_ch1\t"Tissue: T"\t"tissue: N"',
+        '!Sample_characteristics_ch1\t"height: 5\'6""\t"height: 6\'1""',
+        '!Sample_characteristics_ch1\t"remark: one\rtwo"\t"remark: three\nfour"',
+        '!Sample_characteristics_ch1\t"genotype: null"\t"genotype: het"',
+        GEO[GEO.index("!series_matrix_table_begin") :],
+    ]
+    study = read_study(write("\n".join(lines)), "genotype")
+    assert study.samples.to_dict("list") == {
+        "Tissue": ["T", "N"],
+        "height": ["5'6\"", "6'1\""],
+        "remark": ["one two", "three four"],
+        "genotype": ["null", "het"],
+    }
+    assert study.X["1007_s_at"].tolist() == [6.471, 7]
+
+
+def test_the_missing_mark_of_gct(write):
+    study = read_study(write(GCT_13.replace("a\tb\ta", "a\t-666\tb")), "tissue")
+    assert study.y.to_dict() == {"S1": "a", "S3": "b"}
+
+
+@pytest.mark.parametrize(("descriptions", "symbols"), [("TP53|MYC", True), ("p 53|c myc", False)])
+def test_gct_descriptions_can_be_symbols(write, descriptions, symbols):
+    first, second = descriptions.split("|")
+    study = read_study(write(GCT.replace("\t11", f"\t{first}").replace("\t12", f"\t{second}")))
+    assert (study.gene_symbols is not None) == symbols
+
+
+def save_workbook(path, rows, formats):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cell, number_format in formats.items():
+        book.active[cell].number_format = number_format
+    book.save(path)
+    return path
+
+
+def test_formats_of_cells_change_no_value(tmp_path):
+    rows = [["gene", "S1", "S2", "S3"], ["A", 2500, 0.25, 7], ["B", 45000, 44000, 50000]]
+    formats = {"B2": "d-mmm", "C2": "h:mm", "B3": "yyyy-mm-dd", "XFD100000": "0.00"}
+    study = read_study(save_workbook(tmp_path / "counts.xlsx", rows, formats))
+    assert study.X.to_dict("list") == {"A": [2500, 0.25, 7], "B": [45000, 44000, 50000]}
+
+
+def test_a_typed_value_that_became_a_date_is_refused(tmp_path):
+    rows = [["gene", "S1", "S2"], ["A", datetime(2024, 5, 1), 2.25], ["B", 3.5, 4.5]]
+    with pytest.raises(ValueError, match=r"'2024-05-01.*row 'A', column 'S1' is not a number"):
+        read_study(save_workbook(tmp_path / "logs.xlsx", rows, {}))
+
+
+TABLE = pd.DataFrame({"S1": [0.1 + 0.2, np.nan], "S2": [3, 4]}, ["NA", "001"])
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        TABLE,
+        TABLE.T,
+        TABLE.rename_axis("gene").reset_index(),
+        TABLE.rename_axis("gene").reset_index().set_axis([7, 3]).astype({"gene": "category"}),
+        TABLE.convert_dtypes().assign(length=[900, 800], coding=[True, False]),
+    ],
+    ids=["index", "transposed", "column", "filtered", "nullable"],
+)
+def test_parquet(tmp_path, frame):
+    frame.to_parquet(tmp_path / "matrix.parquet")
+    pd.DataFrame({"id": ["S2", "S1"], "class": [1, 0]}).to_parquet(tmp_path / "sheet.parquet")
+    study = read_study(tmp_path / "matrix.parquet", tmp_path / "sheet.parquet")
+    pd.testing.assert_frame_equal(study.X, TABLE.T, check_exact=True)
+    assert study.y.tolist() == ["0", "1"]
+
+
+def test_parquet_too_large_once_unpacked(tmp_path):
+    pd.DataFrame(np.zeros((20_000, 2)), columns=["S1", "S2"]).to_parquet(tmp_path / "m.parquet")
+    with pytest.raises(ValueError, match="size limit"):
+        read_study(tmp_path / "m.parquet", max_bytes=100_000)
+
+
+def test_h5ad_raw_has_its_own_genes(tmp_path):
+    anndata = pytest.importorskip("anndata")
+    var = pd.DataFrame({"feature_name": ["A", "B", "C"]}, ["g1", "g2", "g3"])
+    data = anndata.AnnData(np.arange(6.0).reshape(2, 3), pd.DataFrame(index=["S1", "S2"]), var)
+    scaled = data[:, :1].copy()
+    scaled.raw = data
+    scaled.write_h5ad(tmp_path / "study.h5ad")
+    assert read_study(tmp_path / "study.h5ad").X.shape == (2, 1)
+    study = read_study(tmp_path / "study.h5ad", layer="raw")
+    pd.testing.assert_frame_equal(study.X, data.to_df())
+    assert study.gene_symbols.to_dict() == {"g1": "A", "g2": "B", "g3": "C"}
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_h5ad_of_anndata_before_0_7(tmp_path, is_sparse):
+    h5py = pytest.importorskip("h5py")
+    pytest.importorskip("anndata")
+    values = sparse.csr_matrix(np.array([[1, 0], [0, 2]], "f4"))
+    with h5py.File(tmp_path / "old.h5ad", "w") as file:
+        if is_sparse:
+            for part in ("data", "indices", "indptr"):
+                file[f"X/{part}"] = getattr(values, part)
+            file["X"].attrs.update(h5sparse_format="csr", h5sparse_shape=values.shape)
+        else:
+            file["X"] = values.toarray()
+        file["obs"] = np.array([("S1", 1), ("S2", 0)], [("index", "S2"), ("state", "i1")])
+        file["var"] = np.array([("A",), ("B",)], [("index", "S1")])
+        file["uns/state_categories"] = np.array([b"well", b"ill"])
+    study = read_study(tmp_path / "old.h5ad", "state")
+    assert study.X.to_dict("list") == {"A": [1, 0], "B": [0, 2]}
+    assert study.y.to_dict() == {"S1": "ill", "S2": "well"}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (
+            "^DATABASE = Geo\n!Database_name = x\n^SAMPLE = GSM1\n!Sample_title = a\n",
+            "SOFT.*series",
+        ),
+        ("<Header>\nFileVersion,1.7\n</Header>\n", "RCC file.*CSV"),
+        ("%%MatrixMarket matrix coordinate integer general\n2 2 1\n1 1 5\n", "Matrix Market"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0", "xls workbook.*xlsx"),
+        ("[CEL]\nVersion=3\n", "CEL"),
+        ("3 2 1\n# a b\n0 1 0\n", "CLS file, which holds no expression values"),
+    ],
+)
+def test_other_formats_are_named(write, content, message):
+    with pytest.raises(ValueError, match=message):
+        read_study(write(content, "input.gz"))

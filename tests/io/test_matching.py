@@ -138,3 +138,42 @@ def test_missing_files(write, tmp_path):
 def test_samples_numbered_with_a_hash_are_no_comments(read):
     study = read(["#1", "#2"], "# mice\nsample,class\n#2,b\n#1,a\n")
     assert study.y.to_dict() == {"#1": "a", "#2": "b"}
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0)])
+def test_the_commented_headers_of_cbioportal(read, order):
+    rows = [
+        ("Patient Identifier", "Sample Identifier", "Sample Type"),
+        ("Who gave it", "Which tube", "When it was taken"),
+        ("STRING",) * 3,
+        ("1",) * 3,
+        ("PATIENT_ID", "SAMPLE_ID", "SAMPLE_TYPE"),
+        ("P1", "S1", "primary"),
+        ("P1", "S2", "relapse"),
+        ("P2", "S3", "primary"),
+    ]
+    lines = ["\t".join(row[column] for column in order) for row in rows]
+    study = read(["S1", "S2", "S3"], "#" + "\n#".join(lines[:4]) + "\n" + "\n".join(lines[4:]))
+    assert study.y.tolist() == ["primary", "relapse", "primary"]
+    assert study.samples["PATIENT_ID"].tolist() == ["P1", "P1", "P2"]
+
+
+def test_a_sheet_with_a_row_for_each_lane(read):
+    study = read(["S1", "S2", "S3"], "sample,lane,arm\nS1,L1,a\nS2,L1,b\nS1,L2,a\nS3,L1,b\n")
+    assert study.y.to_dict() == {"S1": "a", "S2": "b", "S3": "b"}
+    assert study.samples["lane"].tolist() == ["L1; L2", "L1", "L1"]
+
+
+@pytest.mark.parametrize("corner", ["", "sample"])
+def test_a_sheet_with_a_column_for_each_sample(read, corner):
+    study = read(["S1", "S2", "S3"], f"{corner},S3,S1,S2\narm,b,a,a\nage,30,40,50\n")
+    assert study.samples.to_dict("list") == {"arm": ["a", "a", "b"], "age": ["40", "50", "30"]}
+    assert study.y.name == "arm"
+
+
+@pytest.mark.parametrize(
+    ("labels", "kept"), [("wt null het", 3), ("ctrl null null", 3), ("case null ctrl", 2)]
+)
+def test_null_is_a_class_where_it_must_be_one(read, labels, kept):
+    rows = "".join(f"S{number},{label}\n" for number, label in enumerate(labels.split()))
+    assert len(read(["S0", "S1", "S2"], "sample,class\n" + rows).y) == kept

@@ -11,6 +11,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import rdata
 from numpy.testing import assert_allclose
 
 from skoutlierprob.io import read_dataset, read_expression, read_study
@@ -132,6 +133,35 @@ def as_series_matrix(study):
     return delimited(study, rows)
 
 
+def as_blocks(study):
+    """Several columns a sample, beside columns of numbers that describe the genes."""
+    fields = study.pick(
+        ["{}.AVG_Signal", "{}.Detection Pval"],
+        ["LFQ intensity {}", "Intensity {}", "Peptides {}"],
+        ["{}_count", "{}_FPKM"],
+    )
+    columns = [(field, sample) for field in fields for sample in range(len(study.X))]
+    if study.pick(True, False):
+        columns.sort(key=lambda column: column[1])
+    rows = [["gene", "Entrez ID", *(field.format(study.X.index[at]) for field, at in columns)]]
+    for gene, *row in cells(study.X.T, "NA"):
+        values = (row[at] if field == fields[0] else "0.125" for field, at in columns)
+        rows.append([gene, "7157", *values])
+    return delimited(study, rows)
+
+
+def as_parquet(study):
+    table = study.X.T
+    return study.pick(table, table.rename_axis("gene").reset_index()).to_parquet()
+
+
+def as_rds(study):
+    data = io.BytesIO()
+    table = rdata.conversion.convert_python_to_r_data(study.X.T.astype(float))
+    rdata.unparser.unparse_fileobj(data, table)
+    return data.getvalue()
+
+
 def count_files(study):
     header = study.pick([], [["gene_id", "count"]])
     return {
@@ -158,6 +188,9 @@ FORMATS = {
     "gct": as_gct,
     "geo": as_series_matrix,
     "tar": as_tar,
+    "blocks": as_blocks,
+    "parquet": as_parquet,
+    "rds": as_rds,
 }
 
 
@@ -222,6 +255,8 @@ def assert_same(X, expected):
 @pytest.mark.parametrize("kind", [*FORMATS, "folder", "h5ad"])
 def test_a_study_is_read_as_it_was_written(seed, kind, tmp_path, unless_refused):
     study = make_study(seed)
+    if kind == "blocks" and len(study.X) == 1:  # A block needs two samples to repeat.
+        study.X.loc["other"], study.y["other"] = study.X.iloc[0], study.y.iloc[0]
     path, labels = write_matrix(study, kind, tmp_path), write_labels(study, kind, tmp_path)
     may = allowed_refusals(study, kind)
     options = {"samples_in": "rows"} if kind == "transposed" else {}
@@ -255,7 +290,7 @@ def read_or_explain(path, **options):
         raise
 
 
-@pytest.mark.parametrize("kind", ["table", "xlsx", "gct", "geo", "tar", "h5ad"])
+@pytest.mark.parametrize("kind", ["table", "xlsx", "gct", "geo", "tar", "h5ad", "parquet", "rds"])
 def test_a_cut_or_damaged_file_is_never_misread(seed, kind, tmp_path):
     study = make_study(seed, odd_share=0)
     path = write_matrix(study, kind, tmp_path)
