@@ -14,11 +14,15 @@ from ._option_types import integer, pattern, probability
 READER_OPTIONS: dict[str, dict[str, Any]] = {
     "samples_in": {"choices": ["rows", "columns"], "help": "the orientation of a plain table"},
     "decimal": {"choices": [".", ","], "metavar": "MARK", "help": "the decimal mark, . or ,"},
+    "measurement": {"metavar": "NAME", "help": "which of each sample's columns to take, as iBAQ"},
+    "sample_columns": {"nargs": "+", "metavar": "NAME", "help": "the samples, as names or 'S*'"},
     "worksheet": {"metavar": "NAME", "help": "the worksheet of the matrix"},
     "labels_worksheet": {"metavar": "NAME", "help": "the worksheet of the sample sheet"},
     "count_column": {"metavar": "NAME", "help": "the column to take from each count file"},
     "shared_genes": {"action": "store_true", "help": "keep the genes that all count files have"},
-    "layer": {"metavar": "NAME", "help": "the layer of an h5ad file"},
+    "tx2gene": {"metavar": "FILE", "help": "sum transcripts to genes by this table of both"},
+    "layer": {"metavar": "NAME", "help": "the layer of an h5ad file, or the assay of an R object"},
+    "r_object": {"metavar": "NAME", "help": "the object to take from an .RData file"},
     "max_bytes": {"type": int, "metavar": "N", "help": "size limit, unpacked (default: 1 GiB)"},
 }
 # With fewer resamples, a sample is judged too seldom for its flag to be stable.

@@ -48,9 +48,7 @@ def annotate(
     if column is not None:
         column = find_column(samples, column)
     elif labels is not None:
-        undisputed = [name for name in listed.annotation if name not in listed.disputed]
-        named = list(filter(is_label, listed.annotation))
-        column = _guess_column(samples[named or undisputed or list(listed.annotation)], notes)
+        column = _guess_column(samples[listed.annotation.columns], list(listed.disputed), notes)
     if column in listed.disputed:
         raise ValueError(
             f"Duplicate ids with different labels in {column!r}: "
@@ -138,17 +136,34 @@ def _null_is_a_class(samples: pd.DataFrame) -> pd.DataFrame:
     return is_null
 
 
-def _guess_column(sheet: pd.DataFrame, notes: list[str]) -> str:
-    """Take the only column, or else the only one that forms classes."""
-    if sheet.shape[1] == 1:
-        return sheet.columns[0]
+def _guess_column(sheet: pd.DataFrame, disputed: list[str], notes: list[str]) -> str:
+    """Take the only column that is named like labels, or else the only one that forms classes."""
+    named = list(filter(is_label, sheet))
+    if len(named) == 1 or sheet.shape[1] == 1:
+        return (named or list(sheet))[0]
+    if named:
+        candidates = _named_for_the_purpose(named)
+        reason = f"not from {listing(name for name in named if name not in candidates)}"
+    else:
+        candidates = _forming_classes(sheet.drop(columns=disputed))
+        reason = "the only column that forms classes"
+    if len(candidates) != 1:
+        raise choice_error("It is not clear which column holds the labels.", "column", sheet)
+    notes.append(f"Took the labels from {candidates[0]!r}, {reason}.")
+    return candidates[0]
+
+
+def _named_for_the_purpose(names: list[str]) -> list[str]:
+    """Prefer class or label to a clinical field such as outcome, but not to group or condition."""
+    explicit = [name for name in names if name.lower() in ("class", "label")]
+    of_design = [name for name in names if re.search("group|condition", name, re.IGNORECASE)]
+    return explicit + of_design if explicit else names
+
+
+def _forming_classes(sheet: pd.DataFrame) -> list[str]:
     grouping = [column for column in sheet if 1 < sheet[column].nunique() < sheet[column].count()]
     # A column such as PATIENT_ID groups the samples by donor.
-    grouping = [column for column in grouping if not is_identifier(column)] or grouping
-    if len(grouping) != 1 or any(map(is_label, sheet)):
-        raise choice_error("It is not clear which column holds the labels.", "column", sheet)
-    notes.append(f"Took the labels from {grouping[0]!r}, the only column that forms classes.")
-    return grouping[0]
+    return [column for column in grouping if not is_identifier(column)] or grouping
 
 
 def _keep_labelled(samples: pd.DataFrame, column: str, notes: list[str]) -> pd.DataFrame:

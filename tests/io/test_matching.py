@@ -84,6 +84,7 @@ def test_unlabelled_and_unmatched_samples_are_reported(read):
         ("tissue\nS1\ta\nS2\ta\nS3\tb\n", "tissue"),
         ("My samples\nsample,tissue\nS1,a\nS2,a\nS3,b\n", "tissue"),
         ("sample,age,tissue,lab\nS1,50,a,x\nS2,60,a,x\nS3,70,b,x\n", "tissue"),
+        ("sample,outcome,class\nS1,x,a\nS2,y,a\nS3,y,b\n", "class"),
         (",sample,batch,Condition\n1,S1,1,a\n2,S2,2,a\n3,S3,2,b\n", "Condition"),
     ],
 )
