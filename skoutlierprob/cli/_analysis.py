@@ -2,7 +2,8 @@
 
 import warnings
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -77,6 +78,19 @@ def judge_samples(
     )
 
 
+@contextmanager
+def quiet_detection() -> Iterator[None]:
+    """Hide what second opinions and training sets could not judge.
+
+    Such warnings would read as if they concerned the verdict. The report's tables say what was
+    judged.
+    """
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UnjudgedClassWarning)
+        warnings.simplefilter("ignore", TooFewResamplesWarning)
+        yield
+
+
 def report_files(report: SampleReport) -> dict[str, str]:
     """The page and its tables, by file name."""
     return {**csv_files(report.tables), "report.html": report.html}
@@ -123,10 +137,7 @@ def _second_opinions(
                 raise
             continue
         try:
-            with warnings.catch_warnings():
-                # These would read as if they concerned the verdict. The tables say what was judged.
-                warnings.simplefilter("ignore", UnjudgedClassWarning)
-                warnings.simplefilter("ignore", TooFewResamplesWarning)
+            with quiet_detection():
                 fitted.append(_fit(name, cohort, options, console))
         except (ValueError, MemoryError) as error:
             if options.detectors:

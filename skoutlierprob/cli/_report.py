@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..evaluation import StrategyComparison, compare_strategies
+from ..evaluation import compare_strategies
 from ..report import Report
 from ._analysis import (
     REPORT_FILES,
@@ -14,6 +14,7 @@ from ._analysis import (
     judge_samples,
     make_detector,
     prepare_cohort,
+    quiet_detection,
     report_files,
 )
 from ._classes import (
@@ -34,25 +35,22 @@ def report(options: Namespace, console: Console) -> None:
     """Write report.html and its tables, and print how the page opens."""
     inputs = [options.matrix, options.labels, options.costs]
     folder = ResultFolder(options.out, options.overwrite, REPORT_FILES, inputs)
-    study = read_samples(options, console)
-    assert study.y is not None  # --labels is required.
-    check_positive(study.y, options.positive)
-    cohort = prepare_cohort(study, options, console)
-    title = options.title or f"Outlier report: {Path(options.matrix).absolute().name}"
+    cohort = prepare_cohort(read_samples(options, console), options, console)
+    check_positive(cohort.y, options.positive)
+    small = small_classes(cohort.y, cohort.donors)
+    obstacle = evaluation_obstacle(cohort.y, small)
 
-    small = small_classes(study.y, cohort.donors)
-    obstacle = evaluation_obstacle(study.y, small)
     if obstacle is not None:
-        samples = judge_samples(cohort, options, console, title=title, no_classifier=obstacle)
+        samples = judge_samples(
+            cohort, options, console, title=_title(options), no_classifier=obstacle
+        )
         folder.write(report_files(samples))
         print_samples(samples)
         print(f"\nNo classifier was evaluated. {obstacle}")
     else:
         if small:
-            console.note(
-                f"{describe_small_classes(small)} The classifiers leave those samples out."
-            )
-        page = _full_report(cohort, ~study.y.isin(small), title, options, console)
+            console.note(f"{describe_small_classes(small)} The classifiers leave those out.")
+        page = _full_report(cohort, ~cohort.y.isin(small), options, console)
         folder.write(report_files(page))
         print_samples(page)
         print(f"\nHow well are the classes told apart ({page.model_name})?")
@@ -60,8 +58,12 @@ def report(options: Namespace, console: Console) -> None:
     print(f"\nWrote {folder.path / 'report.html'} and its tables")
 
 
+def _title(options: Namespace) -> str:
+    return options.title or f"Outlier report: {Path(options.matrix).absolute().name}"
+
+
 def _full_report(
-    cohort: Cohort, is_compared: pd.Series, title: str, options: Namespace, console: Console
+    cohort: Cohort, is_compared: pd.Series, options: Namespace, console: Console
 ) -> Report:
     costs = read_costs(options.costs, cohort.y[is_compared]) if options.costs else None
     start_workers(options.jobs)
@@ -72,38 +74,40 @@ def _full_report(
     n_genes = [min(count, n_kept) for count in (options.headline_genes, *options.genes)]
 
     console.progress("Comparing classifiers with and without the suspects")
-    models = {"classifiers": [classifier, *options.classifiers], "n_genes": n_genes, "costs": costs}
-    comparison = _compare(cohort, is_compared, options, console, **models)
-    console.progress("Trying other thresholds, and drawing the report")
-    return Report(
-        comparison,
-        samples=samples,
-        classifier=classifier,
-        n_genes=n_genes[0],
-        title=title,
-        preparation=console.preparation,
-        notes=console.notes,
-        n_jobs=options.jobs,
-        verbose=console.verbose,
-    )
+    with quiet_detection():
+        comparison = compare_strategies(
+            _compared(cohort.study.X, is_compared),
+            _compared(cohort.y, is_compared),
+            groups=_compared(cohort.donors, is_compared),
+            batch=_compared(cohort.batch, is_compared),
+            detector=make_detector(options),
+            preprocessor=cohort.values.preprocessor,
+            classifiers=[classifier, *options.classifiers],
+            class_weight="balanced" if options.class_weight == "balanced" else None,
+            n_genes=n_genes,
+            n_repeats=options.repeats,
+            pos_label=options.positive,
+            costs=costs,
+            random_state=options.seed,
+            n_jobs=options.jobs,
+            verbose=console.verbose,
+        )
+        console.progress("Trying other thresholds, and drawing the report")
+        return Report(
+            comparison,
+            samples=samples,
+            classifier=classifier,
+            n_genes=n_genes[0],
+            title=_title(options),
+            preparation=console.preparation,
+            notes=console.notes,
+            n_jobs=options.jobs,
+            verbose=console.verbose,
+        )
 
 
-def _compare(
-    cohort: Cohort, is_compared: pd.Series, options: Namespace, console: Console, **models: Any
-) -> StrategyComparison:
-    study = cohort.study
-    return compare_strategies(
-        study.X if is_compared.all() else study.X[is_compared],
-        cohort.y[is_compared],
-        detector=make_detector(options),
-        preprocessor=cohort.values.preprocessor,
-        class_weight="balanced" if options.class_weight == "balanced" else None,
-        n_repeats=options.repeats,
-        groups=None if cohort.donors is None else cohort.donors[is_compared],
-        batch=None if cohort.batch is None else cohort.batch[is_compared],
-        pos_label=options.positive,
-        random_state=options.seed,
-        n_jobs=options.jobs,
-        verbose=console.verbose,
-        **models,
-    )
+def _compared(by_sample: Any, is_compared: pd.Series) -> Any:
+    """The rows of the compared samples, without a copy if that is all of them."""
+    if by_sample is None or is_compared.all():
+        return by_sample
+    return by_sample[is_compared]

@@ -8,7 +8,7 @@ import pandas as pd
 _DONOR_WORDS = {
     *("donor", "patient", "individual", "subject", "participant", "case", "person", "volunteer"),
     *("mouse", "rat", "animal", "pig", "monkey", "macaque", "pair"),
-    *("pt", "pat", "subj", "indiv", "pid", "usubjid"),
+    *("pat", "subj", "indiv", "pid", "usubjid"),
 }
 # Words that turn a thing into its identifier, and the prefixes of TCGA's and GEO's sheets.
 _IDENTIFIER_WORDS = {
@@ -114,7 +114,25 @@ def names_sets(name: object) -> bool:
 
 
 def is_technical(name: object) -> bool:
-    """Whether a column is named for how, when or where samples were handled."""
+    """Tell whether a column is named for how, when or where samples were handled.
+
+    Parameters
+    ----------
+    name : str
+        The column's name, in any usual spelling, such as ``scan_date`` or ``ScanDate``.
+
+    Returns
+    -------
+    bool
+        True for names like batch, plate, date, site, platform and RIN, unless a clinical word goes
+        with them, as in ``tumor_site``.
+
+    Examples
+    --------
+    >>> from skoutlierprob.design import is_technical
+    >>> is_technical("ScanDate"), is_technical("birth_date")
+    (True, False)
+    """
     words = _words(name)
     if "batch" in words or {"source", "site"} <= words:  # TCGA's hospital: tissue_source_site.
         return True
@@ -126,7 +144,8 @@ def is_technical(name: object) -> bool:
 def _words(name: object) -> set[str]:
     """The words of a name in any of the usual spellings: scan_date, ScanDate, scandate."""
     words = set()
-    for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", str(name)):
+    text = re.sub(r"flow.?cell", "flowcell", str(name), flags=re.IGNORECASE)
+    for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text):
         words.update(_parts(word.lower()))
     return words
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from ..evaluation import StrategyComparison
@@ -66,7 +67,23 @@ class ModelEvidence:
             return None
         return self.comparison.leave_batches_out(**self.choice, n_jobs=self.n_jobs)
 
+    @cached_property
+    def parts_twins(self) -> bool:
+        """Whether some split trains on a sample and tests on its replicate."""
+        twins = self.samples.twins
+        first = self.comparison.y.index.get_indexer(twins["sample"])
+        second = self.comparison.y.index.get_indexer(twins["other"])
+        is_compared = (first >= 0) & (second >= 0)
+        pairs = np.array([first[is_compared], second[is_compared]])
+        return any(
+            (np.isin(pairs, train) & np.isin(pairs[::-1], test)).any()
+            for train, test in self.comparison.splits
+        )
+
     @property
     def shifted_strategy(self) -> str | None:
         """The strategy whose gene ranks are set against A's."""
-        return next((name for name in "CDB" if name in self.comparison.strategies), None)
+        strategies = [name for name in "CDB" if name in self.comparison.strategies]
+        if strategies[:2] == ["C", "D"] and not self.comparison.excluded["C"].any():
+            return "D"  # C is A again.
+        return strategies[0] if strategies else None

@@ -22,8 +22,9 @@ def performance_sentences(model: ModelEvidence) -> list[str]:
     return [
         against_guessing(model.guessing),
         *_confounded(model),
+        *_parted_twins(model),
         recall_by_class(model.recall.loc["A"]["mean"], model.comparison.y),
-        _plain_accuracy(model.guessing),
+        _plain_accuracy(model),
         *_cost(model),
         *_new_batches(model),
         *_removal(model),
@@ -110,10 +111,20 @@ def _confounded(model: ModelEvidence) -> list[str]:
     ]
 
 
-def _plain_accuracy(result: pd.Series) -> str:
+def _parted_twins(model: ModelEvidence) -> list[str]:
+    if model.samples.found is None or not model.parts_twins:
+        return []
+    return [
+        "That figure is too high if the samples that look like replicates are such: some splits "
+        "train on one of a pair and test on the other."
+    ]
+
+
+def _plain_accuracy(model: ModelEvidence) -> str:
+    largest_share = model.comparison.y.value_counts(normalize=True).max()
     return (
-        f"It is right for {percent(result['accuracy'])} of all samples; always guessing the "
-        f"largest class would be right for {percent(result['guessing_accuracy'])}."
+        f"It is right for {percent(model.guessing['accuracy'])} of all samples; always guessing the "
+        f"largest class would be right for {percent(largest_share)}."
     )
 
 
@@ -139,6 +150,9 @@ def _new_batches(model: ModelEvidence) -> list[str]:
     )
     if not result["beats_guessing"]:
         return [f"{sentence}, which cannot be told from guessing."]
+    untested = model.batches_left_out.recall().loc["A"].query("n_samples == 0").index
+    if len(untested):
+        sentence += f", without {series(untested)}, which other batches could not teach"
     return [f"{sentence}. That is the better guide to a new batch."]
 
 
@@ -168,6 +182,6 @@ def _doubtful_errors(model: ModelEvidence) -> list[str]:
         return ["No label is in doubt, so none of the classifier's errors falls on such a sample."]
     return [
         f"Of the classifier's errors, {number(doubtful['share_of_errors'], '.0%')} fall on the "
-        f"{counted(int(doubtful['n_samples']), 'sample')} whose label is in doubt. Where such a "
-        "label is wrong, the classifier was right."
+        f"{counted(int(doubtful['n_samples']), 'sample')} whose label is in doubt. Those may be "
+        "errors of the label, and not of the classifier."
     ]

@@ -14,6 +14,8 @@ from ..detection import BootstrapOutlierProbability
 from ._detectors import describe_detectors
 from ._outliers import outlier_table
 
+_MOST_CROSSED = 14  # More columns do not fit on the page.
+
 
 class SampleEvidence:
     """The findings on the samples, each computed when it is first needed.
@@ -118,6 +120,14 @@ class SampleEvidence:
         y = pd.Series(0, self.names) if self.y is None else self.y
         technical = [] if self.batch_name is None else [self.batch_name]
         return design.class_associations(self.annotations, y, technical)
+
+    @cached_property
+    def confounded_counts(self) -> pd.DataFrame | None:
+        """Samples by class and by the technical annotation that goes most with it, if one does."""
+        linked = self.associations.query("technical and link != 'none'").index
+        if linked.empty or self.annotations[linked[0]].nunique() > _MOST_CROSSED:
+            return None
+        return pd.crosstab(self.y, self.annotations[linked[0]])
 
     @cached_property
     def variance(self) -> pd.Series:

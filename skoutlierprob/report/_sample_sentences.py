@@ -138,7 +138,8 @@ def _contradictions(contradictions: pd.DataFrame) -> list[str]:
         ]
         sentences.append(
             f"Expression predicts the annotation {name!r} almost perfectly, but contradicts it in "
-            f"{series(samples, _MOST_NAMED)}. The record may be wrong, or samples were swapped."
+            f"{series(samples, _MOST_NAMED)}. The record may be wrong, or the sample swapped or "
+            "unusual."
         )
     return sentences
 

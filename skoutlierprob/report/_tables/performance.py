@@ -1,8 +1,11 @@
 """Tables of the classifiers' performance."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
+from ...detection import TooFewResamplesWarning
 from .._model_evidence import ModelEvidence
 
 
@@ -58,9 +61,11 @@ def threshold_path(model: ModelEvidence) -> pd.DataFrame | None:
     """The headline model, fitted again at other outlier thresholds."""
     if not model.threshold_path or model.comparison.detector is None or not model.is_complete:
         return None
-    return model.comparison.threshold_path(
-        **model.choice, n_jobs=model.n_jobs, verbose=model.verbose
-    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", TooFewResamplesWarning)  # The user chose none of these.
+        return model.comparison.threshold_path(
+            **model.choice, n_jobs=model.n_jobs, verbose=model.verbose
+        )
 
 
 def failed_fits(model: ModelEvidence) -> pd.DataFrame | None:
