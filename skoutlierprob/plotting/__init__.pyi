@@ -3,6 +3,9 @@ from ._distance_map import DistanceMapDisplay as DistanceMapDisplay
 from ._gene_overlap import GeneOverlapDisplay as GeneOverlapDisplay
 from ._outlier_probability import OutlierProbabilityDisplay as OutlierProbabilityDisplay
 from ._performance_curve import PerformanceCurveDisplay as PerformanceCurveDisplay
+from ._performance_distribution import (
+    PerformanceDistributionDisplay as PerformanceDistributionDisplay,
+)
 from ._rank_shift import RankShiftDisplay as RankShiftDisplay
 from ._sample_map import SampleMapDisplay as SampleMapDisplay
 from ._strategy_roc import StrategyRocDisplay as StrategyRocDisplay
