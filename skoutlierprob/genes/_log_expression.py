@@ -10,20 +10,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._containers import KeepsSampleNamesMixin
-from .._errors import OptionError
 from .._kernels.statistics.size_factors import MILLION, average_profile, resolution, trimmed_sizes
-from .._kernels.statistics.value_scale import (
-    LARGEST_LOG,
-    ValueScale,
-    guess_scale,
-    largest_values,
-    looks_logged,
-    looks_unlogged,
-)
-from .._validation import check_expression, describe_cell, describe_samples
+from .._kernels.statistics.value_scale import LARGEST_LOG, ValueScale
 from ._columns import keep_columns
 from ._description import describe_preparation
-from ._gaps import gap_limit, genes_missing_in_class
+from ._gaps import find_gaps, gap_limit, gap_shares, genes_missing_in_class
+from ._measured import Measured, check_scale, decide_kind, read_values
 
 _KINDS = get_args(ValueScale)
 _NORMALIZATIONS = ("tmm", "total", "none")
@@ -57,9 +49,9 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
     in parts per million. The result does not depend on the unit, so counts, counts per million
     and percentages of the same data give the same logs. Logs are kept as they are.
 
-    Gaps are NaN, masked values, and zeros among intensities. They get the gene's mean, except in
-    a sample with far more gaps than the others, where they count as not detected, so that a
-    detector finds it. All that involves other samples is learned in :meth:`fit`.
+    Gaps are NaN, masked values, and zeros among intensities or their logs. They get the gene's
+    mean, except in a sample with far more gaps than the others, where they count as not detected,
+    so that a detector finds it. All that involves other samples is learned in :meth:`fit`.
 
     Parameters
     ----------
@@ -202,10 +194,10 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
             Logs, as float32 if `X` is, and otherwise as float64.
         """
         check_is_fitted(self)
-        values, tops = self._read(X, reset=False)
-        self._check_scale(values, tops, X)
-        gaps = self._find_gaps(values, tops)
-        signal = self._signal(values, gaps)
+        measured = read_values(self, X, reset=False)
+        check_scale(measured, self.values_, self.has_large_values_, X)
+        gaps = find_gaps(measured, self.values_)
+        signal = self._signal(measured.values, gaps)
         if self.values_ != "log":
             self._to_per_million(signal)
         return self._fill(self._kept_logs(signal), gaps)
@@ -225,8 +217,8 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
             with nothing but zeros.
         """
         check_is_fitted(self)
-        gaps = self._find_gaps(*self._read(X, reset=False))
-        return _gap_shares(gaps) > self.gap_limit_
+        gaps = find_gaps(read_values(self, X, reset=False), self.values_)
+        return gap_shares(gaps) > self.gap_limit_
 
     def describe(self) -> list[str]:
         """Say what was done to the training values, for a methods paragraph.
@@ -283,7 +275,8 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         state: dict[str, Any] = {}
         for name, form in {"normalization": ("U", 0), **_STATE}.items():
             array = np.asarray(arrays.get(name))
-            if (array.dtype.kind, array.ndim) != form:
+            has_form = (array.dtype.kind, array.ndim) == form
+            if not has_form or (array.dtype.kind == "f" and not np.isfinite(array).all()):
                 raise ValueError(f"The array {name!r} of LogExpression is missing or damaged.")
             state[name] = array if array.ndim else array.item()
         step = cls(state["values_"])
@@ -295,7 +288,8 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         step._n_gaps = 0
         step._n_gappy = 0
         if not (
-            len(step.gene_means_) == step.support_.sum()
+            step.values_ in _KINDS
+            and len(step.gene_means_) == step.support_.sum()
             and len(step.anchor_genes_) == len(step.anchor_logs_)
             and np.isin(step.anchor_genes_, np.arange(step.n_features_in_)).all()
         ):
@@ -307,19 +301,19 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         if self.__sklearn_is_fitted__():
             del self.gene_means_  # A failed fit leaves the step unfitted.
         self._check_parameters()
-        values, tops = self._read(X, reset=True)
-        self.values_ = self._decide_kind(values)
-        self.has_large_values_ = bool((tops > LARGEST_LOG).mean() > 0.5)
-        self._check_scale(values, tops, X)
-        gaps = self._find_gaps(values, tops)
+        measured = read_values(self, X, reset=True)
+        self.values_ = decide_kind(measured.values) if self.values == "auto" else self.values
+        self.has_large_values_ = bool((measured.highest > LARGEST_LOG).mean() > 0.5)
+        check_scale(measured, self.values_, self.has_large_values_, X)
+        gaps = find_gaps(measured, self.values_)
         self._learn_gaps(gaps, X, y)
 
-        signal = self._signal(values, gaps)
+        signal = self._signal(measured.values, gaps)
         self._learn_sizes(signal)
         self.pseudo_count_ = 0.0
         if self.values_ != "log":
             self._to_per_million(signal)
-            self.pseudo_count_ = self._choose_pseudo_count(signal, values)
+            self.pseudo_count_ = self._choose_pseudo_count(signal, measured)
         self.support_ = self._choose_genes(signal, gaps)
         logs = self._kept_logs(signal)
         self._learn_fillings(logs, gaps)
@@ -337,67 +331,10 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
                 f"drop_unexpressed must be True or False, not {self.drop_unexpressed!r}."
             )
 
-    def _read(self, X: Any, *, reset: bool) -> tuple[np.ndarray, np.ndarray]:
-        """The values, which must not be written to, and each sample's largest."""
-        values = check_expression(self, X, reset=reset, finite=False, keep_float32=True)
-        tops = largest_values(values)
-        if np.isinf(tops).any() or np.isinf(np.fmin.reduce(values, axis=None)):
-            row, column = np.argwhere(np.isinf(values))[0]
-            raise ValueError(
-                f"The value at {describe_cell(X, row, column)} is infinite, as a log of zero is. "
-                "Give the unlogged values, or leave such cells empty."
-            )
-        return values, tops
-
-    def _decide_kind(self, values: np.ndarray) -> ValueScale:
-        kind = guess_scale(values) if self.values == "auto" else self.values
-        if kind is None:
-            raise OptionError(
-                "The values could be logs or unlogged: their size, their shape and the way they "
-                "vary do not settle it. Set",
-                "values",
-                " to counts, abundances, intensities or log.",
-            )
-        return kind
-
-    def _check_scale(self, values: np.ndarray, tops: np.ndarray, X: Any) -> None:
-        """Refuse samples that plainly are not of the kind that was taken."""
-        kind = self.values_
-        if kind in ("counts", "abundances") and np.fmin.reduce(values, axis=None) < 0:
-            row, column = np.argwhere(values < 0)[0]
-            raise OptionError(
-                f"The value at {describe_cell(X, row, column)} is negative, which {kind} never "
-                f"are. If these are not {kind}, set",
-                "values",
-            )
-        is_odd = np.zeros(len(values), dtype=bool)
-        is_large = tops > LARGEST_LOG
-        if kind == "log" and not self.has_large_values_:
-            is_odd[is_large] = looks_unlogged(values[is_large])
-        elif kind == "counts" or (kind != "log" and self.has_large_values_):
-            is_odd[~is_large] = looks_logged(values[~is_large])
-        if is_odd.any():
-            seems, taken = ("unlogged", "logs") if kind == "log" else ("already logged", kind)
-            raise OptionError(
-                f"{describe_samples(X, is_odd)} looks {seems}, but the values were taken as "
-                f"{taken}. All samples must be on one scale. If these are not {taken}, set",
-                "values",
-            )
-
-    def _find_gaps(self, values: np.ndarray, tops: np.ndarray) -> np.ndarray:
-        gaps = np.isnan(values, order="C")
-        if self.values_ == "intensities":
-            # Where a background was subtracted, a zero is a measurement like its neighbours.
-            has_no_negative = np.fmin.reduce(values, axis=1) >= 0
-            gaps |= (values == 0) & has_no_negative[:, None]
-        if self.values_ != "log":
-            gaps[tops <= 0] = True
-        return gaps
-
     def _learn_gaps(self, gaps: np.ndarray, X: Any, y: Any) -> None:
         if gaps.all():
             raise ValueError("X holds no measurement: every value is missing or zero.")
-        shares = _gap_shares(gaps)
+        shares = gap_shares(gaps)
         self.gap_limit_ = gap_limit(shares, gaps.shape[1])
         self._n_gaps = int(np.count_nonzero(gaps))
         self._n_gappy = int((shares > self.gap_limit_).sum())
@@ -432,12 +369,13 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         sizes[sizes == 0] = 1  # Such a sample is all zeros.
         signal *= (1 / sizes[:, None]).astype(signal.dtype)
 
-    def _choose_pseudo_count(self, per_million: np.ndarray, values: np.ndarray) -> float:
+    def _choose_pseudo_count(self, per_million: np.ndarray, measured: Measured) -> float:
         """The level below which differences are noise, in parts per million."""
         if self.values_ != "intensities":
-            return max(_LEAST_EXPRESSION, _READS_ADDED * resolution(per_million))
+            one_read = resolution(per_million, has_zeros=measured.lowest == 0)
+            return max(_LEAST_EXPRESSION, _READS_ADDED * one_read)
         # Negative intensities are pure noise, and so show how large the noise is.
-        negative = values[values < 0]
+        negative = measured.values[measured.values < 0]
         noise = -negative.mean(dtype=np.float64) if negative.size else 0.0
         return max(_LEAST_EXPRESSION, float(noise) / self.mean_total_ * MILLION)
 
@@ -471,7 +409,7 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         self.gene_means_ = np.divide(sums, n_measured, out=means, where=n_measured > 0)
 
     def _fill(self, logs: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-        shares = _gap_shares(gaps)
+        shares = gap_shares(gaps)
         for row in np.flatnonzero(shares):
             missing = gaps[row, self.support_]
             is_gappy = shares[row] > self.gap_limit_
@@ -486,8 +424,3 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
-
-
-def _gap_shares(gaps: np.ndarray) -> np.ndarray:
-    # Counting row by row is ten times as fast as along an axis.
-    return np.array([np.count_nonzero(row) for row in gaps]) / gaps.shape[1]

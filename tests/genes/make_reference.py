@@ -6,11 +6,13 @@ Needs Rscript with limma and edgeR. The committed file is from limma 3.54.1 and 
 """
 
 import runpy
+import sys
 from pathlib import Path
 
 import numpy as np
 
 HERE = Path(__file__).parent
+sys.path.insert(0, str(HERE.parents[1] / "benchmarks"))  # for the R runner
 
 
 def log_case(rng, sizes, n_genes=40):

@@ -25,7 +25,7 @@ _DETECTED_SHARE = 0.9
 _FEWEST_ANCHORS = 20
 # Where a sample lacks anchors, its weak ones are those that chance raised above zero. So only its
 # strongest are used: the share that it has, to this power. Set on libraries thinned at random.
-_TRUST_POWER = 4
+_TRUST_POWER = 2
 
 
 def average_profile(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -65,16 +65,15 @@ def trimmed_sizes(values: np.ndarray, anchors: np.ndarray, anchor_logs: np.ndarr
     return sizes
 
 
-def resolution(per_million: np.ndarray) -> float:
+def resolution(per_million: np.ndarray, has_zeros: np.ndarray) -> float:
     """The least value that most samples can tell from zero: one read, if these were counts.
 
     It is the upper quartile of the samples' smallest positive values, where a sample without
     zeros counts as 0. So up to a quarter of the libraries can fail without raising it.
     """
     smallest = np.zeros(len(per_million))
-    for row, sample in enumerate(per_million):
-        is_zero = sample == 0
-        if is_zero.any():
-            # Lifting the zeros to the top is several times faster than selecting the others.
-            smallest[row] = (sample + is_zero * sample.max()).min()
+    for row in np.flatnonzero(has_zeros):
+        sample = per_million[row]
+        # Lifting the zeros to the top is several times faster than selecting the others.
+        smallest[row] = (sample + (sample == 0) * sample.max()).min()
     return float(np.quantile(smallest, 0.75, method="lower"))
