@@ -123,8 +123,8 @@ def _parted_twins(model: ModelEvidence) -> list[str]:
 def _plain_accuracy(model: ModelEvidence) -> str:
     largest_share = model.comparison.y.value_counts(normalize=True).max()
     return (
-        f"It is right for {percent(model.guessing['accuracy'])} of all samples; always guessing the "
-        f"largest class would be right for {percent(largest_share)}."
+        f"It is right for {percent(model.guessing['accuracy'])} of all samples; always guessing "
+        f"the largest class would be right for {percent(largest_share)}."
     )
 
 

@@ -1,4 +1,5 @@
 import csv
+import os
 import subprocess
 import sys
 from io import StringIO
@@ -8,13 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from skoutlierprob import BootstrapOutlierProbability, RepeatedHoldout, Voom, compare_strategies
-from skoutlierprob.classifiers._presets import _PRESETS
-from skoutlierprob.cli import _arguments, _commands
+from skoutlierprob import BootstrapOutlierProbability, LogExpression, compare_strategies
+from skoutlierprob.cli import _detect, _report
+from skoutlierprob.cli._analysis import REPORT_FILES
 from skoutlierprob.cli._csv import to_csv
-from skoutlierprob.cli._output import RESULT_FILES
-from skoutlierprob.cli._values import FlooredLog
-from skoutlierprob.detection._bootstrap import STRATEGIES
+from skoutlierprob.detection import DETECTORS
 
 pytestmark = pytest.mark.usefixtures("study")
 
@@ -30,11 +29,6 @@ def test_help_loads_no_scientific_library():
     assert "numpy" not in shown.stderr
 
 
-def test_choices_are_the_librarys():
-    assert tuple(STRATEGIES) == _arguments.DETECTORS
-    assert tuple(_PRESETS) == _arguments.CLASSIFIERS
-
-
 def test_detect_equals_the_library(study, run):
     logs, sheet = study
     status, out, err = run("detect", "--labels", "y.csv", "--seed", "3")
@@ -43,8 +37,13 @@ def test_detect_equals_the_library(study, run):
     assert table.index[0] == "S04"
     assert "S04" in out
     assert "taken as logarithms" in err
-    for name in STRATEGIES:
-        found = BootstrapOutlierProbability(name, random_state=3).fit(logs, sheet["class"])
+    assert list(table)[:5] == ["class", "outlier", "kind", "outlier_probability", "score"]
+    assert table.loc["S04", ["outlier", "kind", "block"]].tolist() == [True, "unlike_class", "P2A"]
+    assert table.loc["S04", "reason"] == "unlike the rest of its class"
+    assert table["outlier"].equals(table["combined_outlier"])
+    for name in DETECTORS:
+        found = BootstrapOutlierProbability(name, random_state=3)
+        found.fit(logs, sheet["class"], groups=sheet["Patient ID"])
         column = table.loc[logs.index, f"{name}_outlier_probability"]
         np.testing.assert_allclose(column, found.outlier_probability_)
 
@@ -52,7 +51,7 @@ def test_detect_equals_the_library(study, run):
 def test_detect_without_labels(run):
     assert run("detect")[0] == 0
     table = pd.read_csv("out/outliers.csv", index_col="sample")
-    assert table.loc["S04", "flagged_by"] == "bagplot pca_grid residual"
+    assert table.loc["S04", "flagged_by"] == "combined bagplot pca_grid residual"
     assert "class" not in table
 
 
@@ -60,19 +59,25 @@ def test_report_of_counts_equals_the_library(study, run):
     logs, sheet = study
     counts = (2**logs).round()
     counts.T.to_csv("x.csv")
-    status, out, err = run("report", "--positive", "normal", "--headline-genes", "7")
+    Path("costs.csv").write_text("\ufefftrue;tumour;normal\ntumour;0;5\nnormal;1;0\n", "utf-8")
+    options = "--positive normal --headline-genes 7 --normalization total --costs costs.csv"
+    status, out, err = run("report", *options.split())
     assert status == 0
     assert "taken as read counts" in err
     assert "15 donors by the annotation 'Patient ID'" in err
-    assert "dlda with 7 genes, positive class 'normal'" in out
-    assert written() == set(RESULT_FILES) - {"failed_fits.csv"}
+    assert "(diagonal linear discriminant analysis, 7 genes)" in out
+    assert "its mean cost is" in out
+    assert {"report.html", "outliers.csv", "class_recall.csv"} < written() < set(REPORT_FILES)
     expected = compare_strategies(
         counts,
         sheet["class"],
-        preprocessor=Voom(),
+        detector="bagplot",
+        preprocessor=LogExpression(normalization="total"),
+        class_weight="balanced",
+        costs=pd.DataFrame([[0, 1], [5, 0]], ["normal", "tumour"], ["normal", "tumour"]),
         classifiers="dlda",
         n_genes=[7, 50],
-        cv=RepeatedHoldout(2),
+        n_repeats=2,
         groups=sheet["Patient ID"],
         pos_label="normal",
         random_state=0,
@@ -93,14 +98,9 @@ def test_intensities_with_gaps_keep_gene_names_and_warnings_become_notes(study, 
     assert "Warning: 3 of the 3 samples of class 'rare' were never judged" in err
     assert ".py" not in err
     page = Path("out/report.html").read_text(encoding="utf-8")
-    for words in ("unlogged intensities", "Missing values (1 of 3,600)", "were never judged"):
+    for words in ("unlogged intensities", "1 of 3,600", "were never judged"):
         assert words in page
     assert set(pd.read_csv("out/gene_selection_frequency.csv")["gene"]) <= set(logs)
-
-
-def test_the_floor_is_learned_in_fit():
-    step = FlooredLog(quantile=0.5).fit([[-5, 2], [4, 64]])
-    np.testing.assert_allclose(step.transform([[-100, 1024]]), [[2, 10]])
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_donors_reach_the_comparison_and_ctrl_c_leaves_nothing(options, n_donors
         assert (None if groups is None else groups.nunique()) == n_donors
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(_commands, "compare_strategies", interrupted)
+    monkeypatch.setattr(_report, "compare_strategies", interrupted)
     status, _, err = run("report", *options)
     assert (status, err.splitlines()[-1]) == (130, "skoutlierprob: interrupted.")
     assert not Path("out").exists()
@@ -129,11 +129,13 @@ def test_donors_reach_the_comparison_and_ctrl_c_leaves_nothing(options, n_donors
     [
         ("--labels missing.csv", "no such file"),
         ("--classes normal tumor", "'tumor', but the classes are 'normal', 'tumour'"),
-        ("--classes normal", "two or more classes"),
         ("--positive sick", "'sick'"),
         ("--column block", "a class of at least 5"),
         ("--groups ward", "'ward', but the annotations are"),
-        ("--groups class", "only one donor"),
+        ("--batch ward", "--batch names 'ward'"),
+        ("--batch block --no-batch", "contradicts"),
+        ("--costs y.csv", "Cannot read the costs"),
+        ("--costs x.csv", "no costs for 'normal', 'tumour'"),
         ("--groups block --no-groups", "contradicts"),
         ("--group-pattern Z", "no donor in 'P0'"),
         ("--group-pattern (", "not a regular expression"),
@@ -146,7 +148,7 @@ def test_donors_reach_the_comparison_and_ctrl_c_leaves_nothing(options, n_donors
     ],
 )
 def test_a_mistake_is_one_line_before_the_long_run(options, words, run, monkeypatch):
-    monkeypatch.delattr(_commands, "compare_strategies")
+    monkeypatch.delattr(_report, "compare_strategies")
     status, out, err = run("report", *options.split())
     assert status in (1, 2)
     assert err.splitlines()[-1].startswith("skoutlierprob: error: ")
@@ -155,7 +157,7 @@ def test_a_mistake_is_one_line_before_the_long_run(options, words, run, monkeypa
     assert not Path("out").exists()
 
 
-def test_earlier_results_are_replaced_only_when_asked_and_then_wholly(run):
+def test_earlier_results_are_replaced_only_when_asked_and_nothing_else_is_lost(run):
     Path("out").mkdir()
     for name in ("report.html", "outliers.csv", "mine.txt"):
         Path("out", name).write_text("old")
@@ -164,7 +166,37 @@ def test_earlier_results_are_replaced_only_when_asked_and_then_wholly(run):
     assert "--overwrite" in err
     assert "in the way" in run("detect", "--overwrite", "--labels", "out/outliers.csv")[2]
     assert run("detect", "--overwrite", "--detectors", "bagplot")[0] == 0
-    assert written() == {"outliers.csv", "mine.txt"}
+    assert Path("out/outliers.csv").read_text() != "old"
+    assert Path("out/report.html").read_text() == Path("out/mine.txt").read_text() == "old"
+
+
+def test_a_new_report_leaves_no_table_of_the_old_one(run):
+    Path("out").mkdir()
+    for name in ("threshold_path.csv", "model.npz"):
+        Path("out", name).write_text("old")
+    status, out, _ = run("report", "--overwrite", "--classes", "normal")
+    assert status == 0
+    assert "No classifier was evaluated. A classifier needs two or more classes" in out
+    assert {"report.html", "model.npz"} < written()
+    assert "threshold_path.csv" not in written()
+
+
+def test_any_class_name_prints_on_an_ascii_terminal(study):
+    study[1].replace("normal", "TGF-β").to_csv("y.csv")
+    command = "-m skoutlierprob detect x.csv --labels y.csv --out out --detectors residual --jobs 1"
+    package = str(Path(_report.__file__).parents[2])
+    settings = os.environ | {"PYTHONIOENCODING": "ascii", "PYTHONPATH": package}
+    shown = subprocess.run([sys.executable, *command.split()], capture_output=True, env=settings)
+    assert shown.returncode == 0, shown.stderr
+    assert rb"TGF-\u03b2" in shown.stdout
+
+
+def test_running_out_of_memory_has_a_message(run, monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(_detect, "read_samples", exhausted)
+    assert "error: The memory ran out" in run("detect")[2]
 
 
 def test_a_failed_write_keeps_earlier_results(run, monkeypatch):
@@ -172,10 +204,11 @@ def test_a_failed_write_keeps_earlier_results(run, monkeypatch):
         raise OSError("No space left on device")
 
     Path("out").mkdir()
-    Path("out/report.html").write_text("old")
-    monkeypatch.setattr(Path, "write_text", full)
+    Path("out/outliers.csv").write_text("old")
+    monkeypatch.setattr(Path, "write_bytes", full)
     assert run("detect", "--overwrite", "--detectors", "bagplot")[0] == 1
-    assert written() == {"report.html"}
+    assert written() == {"outliers.csv"}
+    assert Path("out/outliers.csv").read_text() == "old"
 
 
 def test_csv_defuses_text_and_leaves_numbers():

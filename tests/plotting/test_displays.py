@@ -21,7 +21,19 @@ from skoutlierprob import (
 )
 from skoutlierprob.datasets import make_expression_outliers
 
-OF_DETECTOR = ["OutlierProbabilityDisplay", "BagplotDisplay", "DistanceMapDisplay"]
+OF_DETECTOR = [
+    "OutlierProbabilityDisplay",
+    "BagplotDisplay",
+    "DistanceMapDisplay",
+    "SampleMapDisplay",
+]
+OF_COMPARISON = [
+    "GeneOverlapDisplay",
+    "PerformanceCurveDisplay",
+    "RankShiftDisplay",
+    "StrategyRocDisplay",
+    "ThresholdPathDisplay",
+]
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +58,7 @@ def ax():
     return Figure(layout="constrained").subplots()
 
 
-@pytest.mark.parametrize("name", plotting.__all__)
+@pytest.mark.parametrize("name", OF_DETECTOR + OF_COMPARISON)
 def test_displays_keep_their_axes_and_take_names_literally(name, result, ax):
     kind = getattr(plotting, name)
     if name in OF_DETECTOR:
@@ -106,7 +118,7 @@ def test_unfitted_unlabelled_and_unjudged(name, data):
         draw(found)
     draw(found.fit(X), ax=Figure().subplots()).figure_.savefig(BytesIO())
     with pytest.warns(UserWarning, match="never judged"):
-        found.fit(X[:4])
+        found.fit(X[:2])
     draw(found, ax=Figure().subplots()).figure_.savefig(BytesIO())
 
 
@@ -140,6 +152,21 @@ def test_rank_shift_keeps_genes_without_a_rank(ax):
     assert before == 2
     assert after > 3
     assert [text.get_text() for text in display.annotations_] == ["b", "c"]
+
+
+def test_rank_shift_without_c_takes_d(data, ax):
+    result = compare_strategies(*data, strategies="AD", classifiers="dlda", n_genes=10, cv=2)
+    assert plotting.RankShiftDisplay.from_comparison(result, ax=ax).strategy == "D"
+
+
+def test_sample_map_gives_every_sample_a_colour(data, result, ax):
+    ages = pd.Series(np.arange(54.0), data[0].index).mask(lambda age: age > 50)
+    display = plotting.SampleMapDisplay.from_detector(result.detector, ages[::-1], ax=ax)
+    sizes = {name: len(points.get_offsets()) for name, points in display.scatters_.items()}
+    assert sizes == {"0 to 16": 17, "17 to 33": 17, "34 to 50": 17, "(not given)": 3}
+    assert_allclose(
+        display.scatters_["(not given)"].get_offsets(), display.samples[["pc1", "pc2"]][51:]
+    )
 
 
 def test_threshold_path_meets_the_comparison(result, ax):

@@ -23,13 +23,9 @@ def run(seed, degenerate_cohort, tmp_path, monkeypatch, capsys):
     def run(command, options=""):
         fixed = "x.csv --labels y.csv --out out --jobs 1 --resamples 20 --quiet"
         status = main([command, *fixed.split(), *options.split()])
-        said, reports = capsys.readouterr().err, command == "report"
+        said = capsys.readouterr().err
         assert not re.search("encountered in|Degrees of freedom|empty slice|All-NaN", said)
-        refusals = {
-            "needs a class of at least 5": cohort.sizes.max() < 5,
-            "compares two or more classes": reports and len(cohort.sizes) == 1,
-            "A class needs 3 samples": reports and cohort.sizes.min() < 3,
-        }
+        refusals = {"needs a class of at least 3": cohort.sizes.max() < 3}
         if status:
             as_counts = "taken as read counts" in said
             refusals["need several genes"] = as_counts and values.shape[1] == 1

@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 
 from skoutlierprob import BootstrapOutlierProbability, RepeatedHoldout, compare_strategies
 from skoutlierprob.datasets import make_expression_outliers
+from skoutlierprob.evaluation import ReplicateLeakWarning
 from skoutlierprob.report import Report, outlier_table, write_report
 
 
@@ -38,18 +39,16 @@ def text_of(report):
 def mislabelled():
     X, y, _ = simulate()
     y["sample_003"] = "group_2"
-    conflict = BootstrapOutlierProbability("label_conflict", random_state=0).fit(X, y)
-    return compare(
-        X, y, classifiers=["dlda", "svm"], n_genes=[5, 20], pos_label="group_1"
-    ), conflict
+    bagplot = BootstrapOutlierProbability("bagplot", random_state=0).fit(X, y)
+    return compare(X, y, classifiers=["dlda", "svm"], n_genes=[5, 20], pos_label="group_1"), bagplot
 
 
 def test_opening_states_the_chosen_model_and_the_suspects(mislabelled, tmp_path):
-    result, conflict = mislabelled
+    result, bagplot = mislabelled
     with matplotlib.rc_context({"text.usetex": True}):
         settings = dict(matplotlib.rcParams.copy())
         report = write_report(
-            result, tmp_path / "r.html", [conflict], classifier="svm", n_genes=5, notes="A note."
+            result, tmp_path / "r.html", [bagplot], classifier="svm", n_genes=5, notes="A note."
         )
         assert dict(matplotlib.rcParams.copy()) == settings
     assert (tmp_path / "r.html").read_text(encoding="utf-8") == report.html
@@ -59,14 +58,17 @@ def test_opening_states_the_chosen_model_and_the_suspects(mislabelled, tmp_path)
     for words in (
         "(linear support vector machine, 5 genes)",
         "The positive class is group_1",
-        "looks like group_1",
-        "Only Bagplot decides what is removed",
+        "sample_003 (labelled group_2, looks like group_1)",
+        "whose label is in doubt",
+        "Second opinions",
         "A note.",
         "Bagplot(factor=2)",
         "random seed 0",
     ):
         assert words in text
-    assert re.search(r"may be mislabelled or mixed\. It flags [^.]*sample_003", text)
+    assert f"balanced accuracy of {scores['balanced_accuracy'].mean():.1%}" in report.findings[0]
+    opening = text.partition("Suspect samples")[0]
+    assert not re.search(r"\b[A-D]\b|(?i:bagplot|combined|residual|conflict)", opening)
     tested = report.tables["performance_differences"].dropna(subset="pvalue")
     assert tested.index.unique("strategy").tolist() == ["D"]
 
@@ -75,13 +77,36 @@ def test_opening_states_the_chosen_model_and_the_suspects(mislabelled, tmp_path)
 
 
 def test_outlier_table_joins_by_name(mislabelled):
-    result, conflict = mislabelled
-    table = outlier_table([result.detector, conflict])
-    assert table["n_flags"].is_monotonic_decreasing
-    by_position = table.loc[conflict.sample_names_]
-    np.testing.assert_array_equal(by_position["label_conflict_outlier"], conflict.outlier_mask_)
-    np.testing.assert_array_equal(by_position["bagplot_pvalue"], result.detector.pvalues_)
-    assert table.loc["sample_003", "label_conflict_conflicting_class"] == "group_1"
+    result, bagplot = mislabelled
+    table = outlier_table([result.detector, bagplot])
+    assert table["outlier"].is_monotonic_decreasing
+    by_position = table.loc[bagplot.sample_names_]
+    np.testing.assert_array_equal(by_position["outlier"], result.detector.outlier_mask_)
+    np.testing.assert_array_equal(by_position["bagplot_pvalue"], bagplot.pvalues_)
+    verdict = table.loc["sample_003", ["kind", "conflicting_class"]]
+    assert verdict.tolist() == ["label_conflict", "group_1"]
+
+
+def test_a_python_report_has_the_protections_of_the_command():
+    X, y, _ = simulate()
+    X.loc["sample_001"] = X.loc["sample_030"] + np.random.default_rng(0).normal(0, 0.01, X.shape[1])
+    batch = y.map({"group_1": "May", "group_2": "June"}).rename("made_in")
+    with pytest.warns(ReplicateLeakWarning):
+        result = compare(X, y, batch=batch, cv=RepeatedHoldout(6))
+    symbols = X.columns.to_series().str.replace("gene_", "SYM")
+    sheet = y.to_frame().assign(age=np.arange(len(y)) % 9)[::-1]
+    report = Report(result, annotations=sheet, gene_symbols=symbols, threshold_path=False)
+    assert report.findings[0].startswith("Class and 'made_in' cannot be told apart")
+    for words in (
+        "sample_001 (group_1) with sample_030 (group_2)",
+        "train on one of a pair and test on the other",
+        "could not be tested on new batches",
+        "age: 0",
+    ):
+        assert words in text_of(report)
+    assert report.tables["outliers"].loc["sample_001", "genes"].startswith("SYM")
+    frequency = report.tables["gene_selection_frequency"]
+    assert frequency["symbol"].tolist() == symbols[frequency.index].tolist()
 
 
 def test_detectors_of_one_kind_or_from_scikit_learn_get_their_own_columns():
@@ -99,9 +124,9 @@ def test_detectors_of_one_kind_or_from_scikit_learn_get_their_own_columns():
 
 def test_no_outliers_in_arrays():
     X, y = np.random.default_rng(0).normal(size=(40, 60)), np.arange(40) % 2
-    strict = BootstrapOutlierProbability(threshold=0.99)
+    strict = BootstrapOutlierProbability(threshold=0.9)
     text = text_of(Report(compare(X, y, detector=strict), threshold_path=False))
-    for words in ("No sample is flagged", "(D) changed nothing", "(C) equals A"):
+    for words in ("No sample is flagged", "changed nothing", "C equals A"):
         assert words in text
 
 
@@ -111,7 +136,7 @@ def test_more_classes_and_no_c():
     report = Report(compare(X.to_numpy(), y.to_numpy(), detector="label_conflict"))
     for words in ("means of each class against the rest", "There is no strategy C", "moderated F"):
         assert words in text_of(report)
-    assert len(report.findings) == 2
+    assert "Recognised under D" in text_of(report)
 
 
 def test_failed_classifier():
@@ -129,7 +154,7 @@ def test_no_detector_and_no_probabilities():
     result = compare(X, y, classifiers={"svc": SVC()}, known_outliers=known, strategies="AB")
     text = text_of(Report(result))
     assert "Brier score – not defined" in text
-    assert "suspect" not in text
+    assert "uspect" not in text
     with pytest.raises(ValueError, match="against A"):
         Report(compare(X, y, strategies="D"))
 

@@ -2,14 +2,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from skoutlierprob.report._wording import number, optimistic_end, removal_verdict, series
+from skoutlierprob.report._performance_sentences import optimistic_end, removal_verdict
+from skoutlierprob.report._wording import number, series
 
 
 @pytest.mark.parametrize(
     ("mean", "low", "high", "words"),
     [
-        (0.05, 0.01, 0.09, "raised accuracy by more than noise: +5.0 percentage points"),
-        (-0.05, -0.09, -0.01, "lowered accuracy by more than noise: −5.0 percentage points"),
+        (0.05, 0.01, 0.09, "raised balanced accuracy by more than noise: +5.0 percentage points"),
+        (
+            -0.05,
+            -0.09,
+            -0.01,
+            "lowered balanced accuracy by more than noise: −5.0 percentage points",
+        ),
         (0.05, -0.01, 0.11, "interval −1.0 to +11.0), which cannot be told from noise"),
         (0.05, 0.0, 0.1, "cannot be told from noise"),
         (0.05, np.nan, np.nan, "no valid interval"),
@@ -18,7 +24,7 @@ from skoutlierprob.report._wording import number, optimistic_end, removal_verdic
     ],
 )
 def test_only_an_interval_without_zero_is_more_than_noise(mean, low, high, words):
-    assert words in removal_verdict(pd.Series({"mean": mean, "low": low, "high": high}), True)
+    assert words in removal_verdict(pd.Series({"mean": mean, "low": low, "high": high}))
 
 
 @pytest.mark.parametrize(
