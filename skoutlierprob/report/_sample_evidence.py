@@ -49,10 +49,11 @@ class SampleEvidence:
             self.sheet = _without_labels(design.rows_of(annotations, self.names), self.y)
         self.batch_name = None
         if batch is not None:
-            self.batch_name = getattr(batch, "name", None) or "batch"
-            self.sheet[self.batch_name] = pd.Categorical(
-                check_per_sample(batch, self.sheet, "batch")
-            )
+            batches = check_per_sample(batch, self.sheet, "batch")
+            own_name = getattr(batch, "name", None) or "batch"
+            columns = _columns_equal_to(batches, self.sheet)
+            self.batch_name = columns[0] if columns and own_name not in columns else own_name
+            self.sheet[self.batch_name] = pd.Categorical(batches)
         self.is_gappy = pd.Series(False, self.names)
         if gappy_samples is not None:
             self.is_gappy[:] = check_mask(gappy_samples, self.sheet, "gappy_samples")
@@ -193,10 +194,10 @@ def _without_labels(sheet: pd.DataFrame, y: pd.Series | None) -> pd.DataFrame:
     """A copy of the sheet without the column that the labels were taken from."""
     if y is None:
         return sheet.copy()
-    labels = y.astype(str).to_numpy()
-    copies = [
-        name
-        for name, column in sheet.items()
-        if np.array_equal(column.astype(str).to_numpy(), labels) and not design.is_technical(name)
-    ]
-    return sheet.drop(columns=copies)
+    copies = _columns_equal_to(y.to_numpy(), sheet)
+    return sheet.drop(columns=[name for name in copies if not design.is_technical(name)])
+
+
+def _columns_equal_to(values: np.ndarray, sheet: pd.DataFrame) -> list[Any]:
+    text = list(map(str, values))
+    return [name for name, column in sheet.items() if list(map(str, column)) == text]

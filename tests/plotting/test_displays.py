@@ -15,7 +15,6 @@ from skoutlierprob import (
     Bagplot,
     BootstrapOutlierProbability,
     PCAGrid,
-    RepeatedHoldout,
     compare_strategies,
     plotting,
 )
@@ -49,7 +48,7 @@ def data():
 @pytest.fixture(scope="module")
 def result(data):
     return compare_strategies(
-        *data, classifiers="dlda", n_genes=[10, 30], cv=RepeatedHoldout(4), random_state=0
+        *data, classifiers="dlda", n_genes=[10, 30], detector="bagplot", n_repeats=4, random_state=0
     )
 
 

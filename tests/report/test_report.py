@@ -24,7 +24,7 @@ def simulate(n_classes=2):
 
 
 def compare(X, y, **options):
-    options = {"classifiers": "dlda", "n_genes": 20, "cv": RepeatedHoldout(3), **options}
+    options = {"classifiers": "dlda", "n_genes": 20, "n_repeats": 3, **options}
     return compare_strategies(X, y, random_state=0, **options)
 
 
@@ -94,7 +94,7 @@ def test_a_python_report_has_the_protections_of_the_command():
     with pytest.warns(ReplicateLeakWarning):
         result = compare(X, y, batch=batch, cv=RepeatedHoldout(6))
     symbols = X.columns.to_series().str.replace("gene_", "SYM")
-    sheet = y.to_frame().assign(age=np.arange(len(y)) % 9)[::-1]
+    sheet = y.to_frame().assign(made_in=batch, age=np.arange(len(y)) % 9)[::-1]
     report = Report(result, annotations=sheet, gene_symbols=symbols, threshold_path=False)
     assert report.findings[0].startswith("Class and 'made_in' cannot be told apart")
     for words in (

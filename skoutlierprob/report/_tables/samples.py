@@ -23,7 +23,7 @@ def outliers(evidence: SampleEvidence) -> pd.DataFrame | None:
     taken = {"sample", *verdicts, *support}
     sheet = evidence.sheet.rename(columns=lambda name: f"sheet_{name}" if name in taken else name)
     parts = [verdicts.loc[:, :"reason"], support_table, sheet, verdicts.loc[:, "n_flags":]]
-    return pd.concat(parts, axis=1, sort=False)
+    return pd.concat(parts, axis=1, sort=False).rename_axis("sample")
 
 
 def outlier_genes(evidence: SampleEvidence) -> pd.DataFrame | None:
