@@ -83,7 +83,7 @@ def check_expression(
             values, dtype=dtypes, ensure_all_finite=False, estimator=estimator, input_name="X"
         )
     if estimator is not None:
-        _check_genes(estimator, X if hasattr(X, "columns") else values, reset)
+        check_gene_names(estimator, X if hasattr(X, "columns") else values, reset=reset)
     if finite:
         check_finite(values, X)
     return values
@@ -122,7 +122,7 @@ def check_unique_genes(genes: pd.Index) -> None:
         )
 
 
-def _check_genes(estimator: BaseEstimator, X: Any, reset: bool) -> None:
+def check_gene_names(estimator: BaseEstimator, X: Any, *, reset: bool) -> None:
     """Record the genes or compare them with the fit. Integer names are recorded as text."""
     if isinstance(X, pd.DataFrame):
         check_unique_genes(X.columns)

@@ -119,7 +119,7 @@ def test_integer_ids_are_names(estimator):
 def test_a_masked_value_is_a_gap(estimator):
     X = values_for(estimator).to_numpy()
     masked = np.ma.masked_array(X, np.arange(X.size).reshape(X.shape) == 67)
-    if isinstance(estimator, sop.LogExpression | sop.DiagnosticModel):
+    if isinstance(estimator, sop.LogExpression | sop.DiagnosticModel | sop.NewSampleGuard):
         gappy = masked.filled(np.nan)
         expected = result(fit(estimator, gappy, Y), gappy)
         assert_allclose(result(fit(estimator, masked, Y), masked), expected)
@@ -140,7 +140,8 @@ def test_results_carry_the_names(container):
     assert list(found.summary().index) == list(fit(QUICK, LOGS, Y).summary().index)
     assert set(found.explain("s5").index) <= set(LOGS.columns)
     assert list(fit(ESTIMATORS[9], X, Y).assess(X).index) == SAMPLES
-    twice = container(pd.concat([LOGS, (LOGS[:1] + 0.01).set_axis(["copy"])]))
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(24, 300)), SAMPLES).add_prefix("g")
+    twice = container(pd.concat([wide, (wide[:1] + 0.01).set_axis(["copy"])]))
     assert set(sop.find_replicates(twice).loc[0, ["sample", "other"]]) == {"s0", "copy"}
     with pytest.raises(ValueError, match="list their samples differently"):
         fit(QUICK, X, Y[::-1])
@@ -153,7 +154,7 @@ def test_evaluation_takes_each_container(container):
     options = {"classifiers": ["dlda"], "n_genes": 5, "detector": QUICK, "cv": cv}
     for evaluate in (
         lambda X: cross_val_score(model, X, Y, cv=cv, error_score="raise"),
-        lambda X: sop.point632_score(model, X, Y, n_bootstrap=2, random_state=0),
+        lambda X: sop.point632_score(model, X, Y, cv=2, random_state=0),
         lambda X: sop.compare_strategies(X, Y, **options).scores.select_dtypes("number"),
     ):
         assert_allclose(evaluate(container(LOGS)), evaluate(LOGS))
@@ -188,4 +189,4 @@ def test_a_permutation_test_shuffles_labels_but_refuses_misordered_ones(named):
     assert score > permuted.mean() + 0.2
     for evaluate in (permutation_test_score, cross_val_score):
         with pytest.raises(ValueError, match="list their samples differently"):
-            evaluate(model, X, y[::-1], cv=2)
+            evaluate(model, X, y[::-1], cv=3)
