@@ -153,7 +153,7 @@ def test_named_scripts_exist(page):
 
 def test_the_api_reference_lists_every_public_name():
     listed = set(re.findall(r"^   ([\w.]+)$", (ROOT / "docs/api.md").read_text("utf-8"), re.M))
-    modules = "classifiers datasets detection evaluation genes io plotting report"
+    modules = "classifiers datasets design detection evaluation genes io plotting report"
     assert listed == {
         name if name in skoutlierprob.__all__ else f"{module}.{name}"
         for module in modules.split()

@@ -17,13 +17,13 @@ from ..detection import (
     as_strategy,
 )
 from ..io import Study
-from ..report import MODEL_TABLES, SAMPLE_TABLES, SampleReport
+from ..report import TABLE_NAMES, SampleReport
 from ._console import Console
 from ._csv import csv_files
 from ._design import find_batch, find_donors, other_annotations
 from ._values import Values, prepare_values
 
-REPORT_FILES = ("report.html", *(f"{name}.csv" for name in (*SAMPLE_TABLES, *MODEL_TABLES)))
+REPORT_FILES = ("report.html", *(f"{name}.csv" for name in TABLE_NAMES))
 
 
 class Cohort(NamedTuple):

@@ -32,6 +32,7 @@ MODEL_TABLES = {
     "gene_overlap": genes.overlap,
     "gene_rank_shifts": genes.rank_shifts,
 }
+TABLE_NAMES = (*SAMPLE_TABLES, *MODEL_TABLES)
 
 Evidence = TypeVar("Evidence")
 
