@@ -66,7 +66,7 @@ evaluate_splits <- function(X, y, sides) {
   apply(sides, 1, function(side) evaluate_split(X, y, which(side == 1), which(side == 0)))
 }
 
-cpu_seconds <- function(expression) sum(system.time(expression)[c("user.self", "sys.self")])
+user_seconds <- function(expression) system.time(expression)[["user.self"]]
 
 seconds <- function(expression) system.time(expression)[["elapsed"]]
 

@@ -7,6 +7,8 @@ That setting holds the compiled code, and both sides' OpenBLAS, to AVX2 on any n
 The two sides alternate in rounds, and are timed in CPU seconds. We run the whole task in every
 round. R's time is proportional to its resamples and splits, so it runs a few different ones in
 each round, and is scaled up. The table gives the medians, and the round with the lowest ratio.
+R's time leaves out what the kernel spends on its memory, which depends on the machine; ours does
+not.
 """
 
 import os
@@ -33,10 +35,10 @@ import skoutlierprob as sop
 
 N_RESAMPLES = 100
 # How many resamples, and how many splits, R runs in a round at each size.
-R_RESAMPLES = {(110, 1_000): 6, (78, 47_323): 1, (258, 24_852): 1}
+R_RESAMPLES = {(110, 1_000): 5, (78, 47_323): 1, (258, 24_852): 1}
 R_SPLITS = {(110, 1_000): 1, (258, 24_852): 1}
-# R compiles a function when it is first used, which a run on so many genes gets out of the way.
-R_WARM_GENES = 200
+# R first compiles its functions and grows its heap, in an untimed run on so many genes.
+R_WARM_GENES = 1_000
 HEADER = (
     "| Task | Samples × genes | Ours, s | R, s | Times R | Lowest | R ran |\n"
     "|---|---|---|---|---|---|---|"
@@ -71,8 +73,8 @@ def r_seconds(function, X, y, rows):
     """The CPU seconds of one of paper.R's functions, for each resample or split in `rows`."""
     timed = f"""{{
       rows <- matrix(rows, ncol = length(y))
-      {function}(X[, 1:{R_WARM_GENES}], y, rows[1, , drop = FALSE])
-      cpu_seconds({function}(X, y, rows))
+      {function}(X[, 1:{R_WARM_GENES}], y, rows)
+      user_seconds({function}(X, y, rows))
     }}"""
     return run_r(timed, X=X, y=y != y.iloc[0], rows=rows).item() / len(rows)
 

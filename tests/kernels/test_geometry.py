@@ -56,5 +56,9 @@ def test_products_take_positions_as_numpy_does(shape):
     geometry, rows = Geometry(X), np.arange(9) % 2 == 0
     points = (X - geometry.centre) / geometry.unit
     assert_allclose(geometry.products([-1, 2], rows), points[[-1, 2]] @ points[rows].T)
+    amounts = np.arange(10.0).reshape(5, 2)
+    assert_allclose(
+        geometry.mix([-1, 2], rows, amounts), geometry.products([-1, 2], rows) @ amounts
+    )
     with pytest.raises(IndexError):
         geometry.products([9], rows)

@@ -29,7 +29,7 @@ _BEHIND, _AHEAD, _FIRST = range(3)
 _TILT = 0.7390851332151607
 # These two affect only speed. Finer sectors need less sorting, but take longer to scan, and a
 # table of lines that proves too short costs a second sweep.
-_POINTS_A_SECTOR = 3
+_POINTS_A_SECTOR = 4
 _LINES_A_POINT_AND_DEPTH = 4
 
 

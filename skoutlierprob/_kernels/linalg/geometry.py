@@ -104,6 +104,8 @@ class Geometry:
 
     def mix(self, samples: np.ndarray, rows: np.ndarray, amounts: np.ndarray) -> np.ndarray:
         """``products(samples, rows) @ amounts``, without holding all of those products."""
+        if self.coordinates is not None and not self._products.size:
+            return self.coordinates[samples] @ (self.coordinates[rows].T @ amounts)
         mixed = np.empty((len(samples), amounts.shape[1]))
         step = max(_LEAST_BLOCK_SAMPLES, amounts.shape[1], _BLOCK_VALUES // 4 // len(rows))
         for start in range(0, len(samples), step):
