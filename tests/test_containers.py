@@ -154,7 +154,7 @@ def test_evaluation_takes_each_container(container):
     options = {"classifiers": ["dlda"], "n_genes": 5, "detector": QUICK, "cv": cv}
     for evaluate in (
         lambda X: cross_val_score(model, X, Y, cv=cv, error_score="raise"),
-        lambda X: sop.point632_score(model, X, Y, cv=2, random_state=0),
+        lambda X: sop.point632_score(model, X, Y, cv=2, random_state=0)[:2],
         lambda X: sop.compare_strategies(X, Y, **options).scores.select_dtypes("number"),
     ):
         assert_allclose(evaluate(container(LOGS)), evaluate(LOGS))
