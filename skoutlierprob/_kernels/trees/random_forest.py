@@ -1,335 +1,252 @@
-"""Fully grown Gini trees, without sorting.
+"""Growing Breiman's random forest: Gini trees on resamples, divided until their leaves are pure.
 
-Each gene is ranked once, so no node ever sorts: it drops its samples into a table of ranks ×
-genes, and walks down that table with one gene in each vector lane. A small node first closes
-the gaps between its ranks, by counting bits, so that its walk is short.
+Numba counts references to arrays in any function that calls others, which costs as much as a small
+node. So `_grow` unpacks its arrays once, and calls every step itself.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..compiled import compiled
-from ..lanes.vector_type import WIDTH, each, if_greater, lane_table, load, store
-from . import voting
+from ..lanes.vector_type import WIDTH, lane_table, store
+from .gini_search import compare_samples, fill_table, suits_walk, walk_table, walk_two_classes
+from .nodes import WEIGHT, Resample, Stack, divide, plant, pop, total_weight, vote
+from .split_mix import random_below
+from .voting import Trees
+
+_EXPONENT_BITS = 0x7FF << 52  # Of a float64. Alone, they are the power of two below the number.
+_PURITY, _CUT = range(2)  # The rows of `_Room.found`.
 
 
-class Trees(NamedTuple):
-    """All nodes of a forest. A right child follows the left one, and a leaf is its own child."""
+class _Cohort(NamedTuple):
+    """What all forests on one training set share."""
 
-    roots: np.ndarray
-    child: np.ndarray
-    gene: np.ndarray
-    threshold: np.ndarray
-    class_weights: np.ndarray
-    """Nodes × classes: how many drawn samples reached the node."""
-
-
-def grow_forest(
-    values: np.ndarray,
-    labels: np.ndarray,
-    n_classes: int,
-    chances: np.ndarray,
-    n_trees: int,
-    n_tried: int,
-    seed: int,
-) -> Trees:
-    """Grow trees on resamples drawn with these chances, trying `n_tried` genes at each node."""
-    n, n_genes = values.shape
-    by_gene = np.array(values.T, order="C")
-    ranks = np.empty((n_genes, n), np.uint32)
-    labels = labels.astype(np.uint32)
-    _rank(by_gene, by_gene.argsort(axis=1), ranks)
-    cumulative = chances.cumsum()
-    room = 2 * n * n_trees
-    trees = Trees(
-        roots=np.empty(n_trees, np.uint32),
-        child=np.empty(room, np.uint32),
-        gene=np.empty(room, np.uint32),
-        threshold=np.empty(room),
-        class_weights=np.empty((room, n_classes), np.int32),
-    )
-    size = _grow(
-        by_gene,
-        ranks,
-        labels,
-        cumulative / cumulative[-1],
-        n_tried,
-        np.array([seed], np.uint64),
-        *trees,
-        genes=np.arange(n_genes, dtype=np.uint32),
-        copies=np.empty(n, np.float32),
-        members=np.empty(n, np.uint32),
-        spans=np.empty((2 * n, 2), np.uint32),
-        slots=np.empty(n_classes, np.uint32),
-        present=np.empty(n_classes, np.float32),
-        places=np.empty((WIDTH, n), np.uint32),
-        words=np.empty((2, n // 64 + 1), np.uint64),
-        table=lane_table(n * n_classes),
-        walk=lane_table(n_classes + 2),
-    )
-    return Trees(trees.roots, *(nodes[:size].copy() for nodes in trees[1:]))
+    copies: np.ndarray
+    """Trees × samples: the resamples."""
+    class_stops: np.ndarray
+    """Where each class ends among the samples."""
+    levels: np.ndarray
+    """Genes × ranks: the value that each rank stands for."""
 
 
-def forest_probabilities(trees: Trees, values: np.ndarray) -> np.ndarray:
-    """The mean over trees of the class shares in each sample's leaf."""
-    votes = np.zeros((len(values), trees.class_weights.shape[1]))
-    # Read-only arrays, as joblib makes them, would be compiled for a second time.
-    values, *nodes = (np.require(part, requirements=("C", "W")) for part in (values, *trees))
-    _vote(values, *Trees(*nodes), np.empty(len(values), np.uint32), votes)
-    return votes / len(trees.roots)
+class _Lottery(NamedTuple):
+    """The genes to draw from, how many a node tries, and the state of the random numbers."""
+
+    genes: np.ndarray
+    n_tried: int
+    state: np.ndarray
 
 
-@compiled
-def _uniform(state: np.ndarray) -> float:
-    """SplitMix64: the same stream on every platform, and no generator shared between threads."""
-    state[0] += np.uint64(0x9E3779B97F4A7C15)
-    bits = (state[0] ^ (state[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(bits >> np.uint64(11)) * 2.0**-53
+class _Cut(NamedTuple):
+    """Samples up to this rank in this gene go left. A purity of 0 means that there is no cut."""
+
+    gene: int
+    rank: int
+    purity: float
 
 
-@compiled
-def _rank(by_gene: np.ndarray, order: np.ndarray, ranks: np.ndarray) -> None:
-    """Ties share a rank."""
-    for gene in range(len(by_gene)):
-        rank, previous = -1, -np.inf
-        for sample in order[gene]:
-            rank += by_gene[gene, sample] > previous
-            previous = by_gene[gene, sample]
-            ranks[gene, sample] = rank
+class _Room(NamedTuple):
+    """Arrays to work in."""
+
+    node: np.ndarray
+    links: np.ndarray
+    """Where each stacked node hangs: twice its parent's number, plus 1 for a right child."""
+    tried: np.ndarray
+    """Where each lane's gene starts in `Resample.ranks`."""
+    node_ranks: np.ndarray
+    table: np.ndarray
+    passed: np.ndarray
+    found: np.ndarray
 
 
-@compiled
-def _count_bits(word: np.uint64) -> np.uint64:
-    """The compiler knows this pattern, and makes it one instruction."""
-    word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
-    pairs = np.uint64(0x3333333333333333)
-    word = (word & pairs) + ((word >> np.uint64(2)) & pairs)
-    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return (word * np.uint64(0x0101010101010101)) >> np.uint64(56)
+class ForestGrower:
+    """Ranks the genes and draws the resamples once, for forests on any subset of the genes."""
+
+    def __init__(
+        self,
+        values: np.ndarray,
+        labels: np.ndarray,
+        chances: np.ndarray,
+        n_draws: int,
+        n_trees: int,
+        seed: int,
+    ) -> None:
+        n_samples = len(labels)
+        class_stops = np.bincount(labels).cumsum()
+        n_classes = len(class_stops)
+        by_class = labels.argsort(kind="stable")
+        ranks, levels = _rank(np.ascontiguousarray(values[by_class].T))
+        generator = np.random.default_rng(seed)
+        copies = generator.multinomial(n_draws, chances[by_class] / chances.sum(), n_trees)
+        self._cohort = _Cohort(copies, class_stops, levels)
+        self._state = generator.integers(2**64, size=1, dtype=np.uint64)
+
+        self._resample = Resample(
+            ranks.ravel(), np.empty(n_samples, np.uint32), np.empty(n_samples, np.int32)
+        )
+        self._stack = Stack(np.empty((n_samples, n_classes, 4), int), np.empty(n_samples, int))
+        self._room = _Room(
+            node=np.empty((n_classes, 4), int),
+            links=np.empty(n_samples, int),
+            tried=np.empty(WIDTH, np.uint64),
+            node_ranks=lane_table(n_samples).ravel(),
+            table=lane_table(n_classes * n_samples).ravel(),
+            passed=lane_table(n_classes),
+            found=lane_table(2),
+        )
+        self._trees = _empty_trees(n_trees, n_trees * n_draws, n_classes)
+
+    def grow(self, genes: np.ndarray, n_tried: int) -> tuple[Trees, np.ndarray]:
+        """A forest on some of the first columns, and each one's decrease in Gini impurity."""
+        lottery = _Lottery(genes.astype(np.int64), n_tried, self._state.copy())
+        gains = np.zeros(genes.max() + 1)
+        size = _grow(
+            self._cohort, lottery, self._resample, self._stack, self._room, self._trees, gains
+        )
+        roots, children, split_genes, thresholds = self._trees
+        parts = roots, children[:size], split_genes[:size], thresholds[:size]
+        return Trees(*(part.copy() for part in parts)), gains
 
 
-@compiled
-def _close_gaps(places: np.ndarray, lane: int, size: int, words: np.ndarray) -> None:
-    """Replace one lane's ranks by their ranks among themselves."""
-    one, six, low = np.uint64(1), np.uint64(6), np.uint64(63)
-    for word in range(words.shape[1]):
-        words[0, word] = 0
-    for position in range(size):
-        rank = np.uint64(places[lane, position])
-        words[0, rank >> six] |= one << (rank & low)
-    passed = np.uint64(0)
-    for word in range(words.shape[1]):
-        words[1, word] = passed
-        passed += _count_bits(words[0, word])
-    for position in range(size):
-        rank = np.uint64(places[lane, position])
-        below = words[0, rank >> six] & ((one << (rank & low)) - one)
-        places[lane, position] = words[1, rank >> six] + _count_bits(below)
+def _rank(by_gene: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each value's rank in its gene, and the sorted values. Ties share their first's rank."""
+    order = by_gene.argsort(axis=1)
+    levels = np.take_along_axis(by_gene, order, axis=1)
+    sorted_ranks = np.zeros(by_gene.shape, np.int32)
+    is_new = levels[:, 1:] > levels[:, :-1]
+    sorted_ranks[:, 1:] = np.where(is_new, np.arange(1, by_gene.shape[1]), 0)
+    ranks = np.empty_like(sorted_ranks)
+    np.put_along_axis(ranks, order, np.maximum.accumulate(sorted_ranks, axis=1), axis=1)
+    return ranks, levels
 
 
-@compiled
-def _draw(
-    cumulative: np.ndarray, state: np.ndarray, copies: np.ndarray, members: np.ndarray
-) -> int:
-    """Draw a resample: each sample's copies, the drawn samples, and how many those are."""
-    n = len(copies)
-    for sample in range(n):
-        copies[sample] = 0
-    for _ in range(n):
-        draw = _uniform(state)
-        sample = int(draw * n)  # Right at once when all chances are equal.
-        while cumulative[sample] <= draw:
-            sample += 1
-        while sample > 0 and cumulative[sample - 1] > draw:
-            sample -= 1
-        copies[sample] += 1
-    n_drawn = 0
-    for sample in range(n):
-        members[n_drawn] = sample
-        n_drawn += copies[sample] > 0
-    return n_drawn
-
-
-@compiled
-def _walk_table(
-    table: np.ndarray, n_ranks: int, totals: np.ndarray, n_classes: int, walk: np.ndarray
-) -> None:
-    """Empty the table. End `walk` with each lane's best gain and the last rank on its left.
-
-    A split lowers the Gini impurity by the squared excess of each class on its left, over the
-    product of the two sides' weights. A lane that cannot be split keeps a gain of -1.
-    """
-    zero, one = each(0), each(1)
-    weight = zero
-    for label in range(n_classes):
-        store(walk, label, zero)
-        weight = weight + each(totals[label])
-    # The first two classes' running sums stay in registers, the others' in `walk`.
-    first = second = rank = best_rank = zero
-    first_total, second_total, best = each(totals[0]), each(totals[1]), each(-1)
-    for position in range(n_ranks):
-        row = position * n_classes
-        first, second = first + load(table, row), second + load(table, row + 1)
-        store(table, row, zero)
-        store(table, row + 1, zero)
-        left = first + second
-        for label in range(2, n_classes):
-            store(walk, label, load(walk, label) + load(table, row + label))
-            store(table, row + label, zero)
-            left = left + load(walk, label)
-        first_excess = first * weight - first_total * left
-        second_excess = second * weight - second_total * left
-        squares = first_excess * first_excess + second_excess * second_excess
-        for label in range(2, n_classes):
-            excess = load(walk, label) * weight - each(totals[label]) * left
-            squares = squares + excess * excess
-        gain = squares / (left * (weight - left))  # NaN, and never best, if a side is empty.
-        best_rank = if_greater(gain, best, rank, best_rank)
-        best, rank = if_greater(gain, best, gain, best), rank + one
-    store(walk, len(walk) - 2, best)
-    store(walk, len(walk) - 1, best_rank)
+def _empty_trees(n_trees: int, most_splits: int, n_classes: int) -> Trees:
+    """The shared leaves, and room for the splits. Room that stays unused takes no memory."""
+    size = n_classes + most_splits
+    children = np.empty((size, 2), np.intp)
+    children[:n_classes] = np.arange(n_classes)[:, None]
+    return Trees(np.empty(n_trees, np.intp), children, np.zeros(size, np.intp), np.zeros(size))
 
 
 @compiled
 def _grow(
-    by_gene: np.ndarray,
-    ranks: np.ndarray,
-    labels: np.ndarray,
-    cumulative: np.ndarray,
-    n_tried: int,
-    state: np.ndarray,
-    roots: np.ndarray,
-    child: np.ndarray,
-    gene_of: np.ndarray,
-    threshold: np.ndarray,
-    class_weights: np.ndarray,
-    genes: np.ndarray,
-    copies: np.ndarray,
-    members: np.ndarray,
-    spans: np.ndarray,
-    slots: np.ndarray,
-    present: np.ndarray,
-    places: np.ndarray,
-    words: np.ndarray,
-    table: np.ndarray,
-    walk: np.ndarray,
+    cohort: _Cohort,
+    lottery: _Lottery,
+    resample: Resample,
+    stack: Stack,
+    room: _Room,
+    trees: Trees,
+    gains: np.ndarray,
 ) -> int:
-    n_genes, n_classes = len(genes), class_weights.shape[1]
-    size = 0
-    for tree in range(len(roots)):
-        # Each node owns a span of `members`. Nodes are split in the order of their making.
-        root = node = roots[tree] = size
-        spans[0, 0], spans[0, 1] = 0, _draw(cumulative, state, copies, members)
-        size += 1
-        while node < size:
-            first, stop = spans[node - root, 0], spans[node - root, 1]
-            here, totals = members[first:stop], class_weights[node]
-            for label in range(n_classes):
-                totals[label] = 0
-            for sample in here:
-                totals[labels[sample]] += np.int32(copies[sample])
-            # The table has rows only for the classes that are here.
-            n_present = 0
-            for label in range(n_classes):
-                slots[label], present[n_present] = n_present, totals[label]
-                n_present += totals[label] > 0
-            is_small = len(here) * min(WIDTH, n_tried) < (len(labels) - len(here)) * n_present
+    """Grow every tree, depth first. Return the number of nodes."""
+    copies, class_stops, levels = cohort
+    genes, n_tried, state = lottery
+    node, links, tried, node_ranks, table, passed, found = room
+    n_ranks = levels.shape[1]
+    size = len(class_stops)
+    for tree in range(len(copies)):
+        plant(resample, copies[tree], class_stops, stack)
+        links[0] = -1
+        top = np.int64(0)
+        while top >= 0:
+            n_present = pop(stack, top, node)
 
-            best, best_gene, last_left, n_seen = -1.0, np.uint32(0), 0, 0
-            # Beyond `n_tried`, go on only while every gene so far was constant here.
-            while n_present > 1 and n_seen < n_genes and (n_seen < n_tried or best < 0):
-                n_lanes = max(1, min(WIDTH, min(n_tried, n_genes) - n_seen))
-                for lane in range(n_lanes):
-                    place = n_seen + lane
-                    pick = place + int(_uniform(state) * (n_genes - place))
-                    genes[pick], genes[place] = genes[place], genes[pick]
-                for lane in range(n_lanes):
-                    gene = genes[np.uint64(n_seen + lane)]
-                    for position in range(len(here)):
-                        places[lane, position] = ranks[gene, here[position]]
-                    if is_small:
-                        _close_gaps(places, lane, len(here), words)
-                for position in range(len(here)):
-                    slot, weight = slots[labels[here[position]]], copies[here[position]]
-                    for lane in range(n_lanes):
-                        table[np.uint64(places[lane, position] * n_present + slot), lane] += weight
-                _walk_table(table, len(here) if is_small else len(labels), present, n_present, walk)
-                winner = -1
-                for lane in range(n_lanes):
-                    if walk[n_classes, lane] > best:
-                        best, winner = walk[n_classes, lane], lane
-                if winner >= 0:
-                    best_gene, place = genes[n_seen + winner], int(walk[n_classes + 1, winner])
-                    for position in range(len(here)):
-                        if places[winner, position] == place:
-                            last_left = ranks[best_gene, here[position]]
+            # Beyond `n_tried`, genes are drawn only while all have been constant in this node.
+            best = _Cut(0, 0, 0.0)
+            n_seen = np.int64(0)
+            while n_present > 1 and n_seen < (n_tried if best.purity > 0 else len(genes)):
+                n_lanes = _draw_genes(genes, n_seen, n_tried, state, n_ranks, tried)
+                if not suits_walk(node, n_present, n_ranks):
+                    lanes = compare_samples(resample, node, n_present, tried, n_lanes, node_ranks)
+                else:
+                    fill_table(resample, node, n_present, tried, n_lanes, table)
+                    if n_present == 2:
+                        lanes = walk_two_classes(table, n_ranks, node)
+                    else:
+                        lanes = walk_table(table, n_ranks, node, n_present, passed)
+                best = _better_cut(best, lanes, genes, n_seen, n_lanes, found)
                 n_seen += n_lanes
 
-            child[node], gene_of[node], threshold[node] = node, best_gene, np.inf
-            if best >= 0:
-                n_left, below, above = 0, -np.inf, np.inf
-                for position in range(len(here)):
-                    sample = here[position]
-                    goes_left = ranks[best_gene, sample] <= last_left
-                    below = max(below, by_gene[best_gene, sample] if goes_left else -np.inf)
-                    above = min(above, np.inf if goes_left else by_gene[best_gene, sample])
-                    here[position], here[n_left] = here[n_left], sample
-                    n_left += goes_left
-                halfway = below / 2 + above / 2
-                child[node], threshold[node] = size, halfway if halfway < above else below
-                spans[size - root, 0], spans[size - root, 1] = first, first + n_left
-                spans[size - root + 1, 0], spans[size - root + 1, 1] = first + n_left, stop
-                size += 2
-            node += 1
+            if best.purity == 0:
+                _hang(trees, tree, links[top], vote(node, n_present, state))
+                top -= 1
+                continue
+            below, above = divide(resample, node, n_present, best.gene, best.rank, stack, top)
+            gains[best.gene] += _gain(best.purity, node, n_present)
+            threshold = _round_between(levels[best.gene, below], levels[best.gene, above])
+            _add_split(trees, size, best.gene, threshold)
+            _hang(trees, tree, links[top], size)
+            links[top] = 2 * size
+            links[top + 1] = 2 * size + 1
+            size += 1
+            top += 1
     return size
 
 
 @compiled
-def _vote(
-    values: np.ndarray,
-    roots: np.ndarray,
-    child: np.ndarray,
-    gene_of: np.ndarray,
-    threshold: np.ndarray,
-    class_weights: np.ndarray,
-    nodes: np.ndarray,
-    votes: np.ndarray,
-) -> None:
-    for root in roots:
-        for sample in range(len(values)):
-            nodes[sample] = root
-        # All samples descend together, which leaves the processor no branch to guess wrongly.
-        moved = True
-        while moved:
-            moved = False
-            for sample in range(len(values)):
-                node = nodes[sample]
-                nodes[sample] = child[node] + (values[sample, gene_of[node]] > threshold[node])
-                moved |= nodes[sample] != node
-        for sample in range(len(values)):
-            weight = 0
-            for label in range(votes.shape[1]):
-                weight += class_weights[nodes[sample], label]
-            for label in range(votes.shape[1]):
-                votes[sample, label] += class_weights[nodes[sample], label] / weight
+def _draw_genes(
+    genes: np.ndarray, n_seen: int, n_tried: int, state: np.ndarray, n_ranks: int, tried: np.ndarray
+) -> int:
+    """Shuffle more genes to the front, so that a node draws none twice. Return how many."""
+    n_lanes = max(1, min(WIDTH, n_tried - n_seen))
+    for lane in range(n_lanes):
+        front = n_seen + lane
+        drawn = np.uint64(front + random_below(len(genes) - front, state))
+        gene = genes[drawn]
+        genes[drawn] = genes[np.uint64(front)]
+        genes[np.uint64(front)] = gene
+        tried[lane] = gene * n_ranks
+    return n_lanes
 
 
-class ForestGrower:
-    def __init__(self, values, labels, chances, n_draws, n_trees, seed):
-        self.values, self.rest = values, (labels, labels.max() + 1, chances, n_trees)
-        self.seed = seed
+@compiled
+def _better_cut(
+    best: _Cut, lanes: Any, genes: np.ndarray, n_seen: int, n_lanes: int, found: np.ndarray
+) -> _Cut:
+    """The purest of `best` and the cuts that a search found. The earliest wins a tie."""
+    store(found, _PURITY, lanes[_PURITY])
+    store(found, _CUT, lanes[_CUT])
+    for lane in range(n_lanes):
+        purity = np.float64(found[_PURITY, lane])
+        if purity > best.purity:
+            best = _Cut(genes[np.uint64(n_seen + lane)], int(found[_CUT, lane]), purity)
+    return best
 
-    def grow(self, genes, n_tried):
-        roots, child, gene, threshold, weights = grow_forest(self.values[:, genes], *self.rest, n_tried, self.seed)
-        k = weights.shape[1]
-        purity = np.square(weights, dtype=float).sum(axis=1) / weights.sum(axis=1)
-        split = np.flatnonzero(child != np.arange(len(child)))
-        gains = purity[child[split]] + purity[child[split] + 1] - purity[split]
-        number = weights.argmax(axis=1)
-        number[split] = k + np.arange(len(split))
-        children = np.vstack([np.arange(k).repeat(2).reshape(k, 2), number[child[split, None] + np.arange(2)]])
-        used = genes[gene[split]]
-        trees = voting.Trees(number[roots], children, np.r_[np.zeros(k, int), used], np.r_[np.zeros(k), threshold[split]])
-        return trees, np.bincount(used, gains, len(genes))
+
+@compiled
+def _add_split(trees: Trees, number: int, gene: int, threshold: float) -> None:
+    trees.genes[number] = gene
+    trees.thresholds[number] = threshold
+
+
+@compiled
+def _hang(trees: Trees, tree: int, link: int, number: int) -> None:
+    """Make a node the child that `link` names, or the root."""
+    if link < 0:
+        trees.roots[tree] = number
+    else:
+        trees.children[link // 2, link % 2] = number
+
+
+@compiled
+def _gain(purity: float, node: np.ndarray, n_present: int) -> float:
+    """How much a cut of this purity lowers the node's Gini impurity, times its weight."""
+    squares = 0
+    for row in range(n_present):
+        squares += node[row, WEIGHT] * node[row, WEIGHT]
+    gain = purity - squares / total_weight(node, n_present)
+    return gain if gain > 0 else 0.0
+
+
+@compiled
+def _round_between(below: float, above: float) -> float:
+    """A number with few binary digits, within an eighth of the gap from its middle.
+
+    Exact midpoints would give the samples away, since those of three values determine all three.
+    """
+    middle = below / 2 + above / 2
+    quarter_bits = np.float64(above / 4 - below / 4).view(np.int64)
+    unit = np.int64(quarter_bits & _EXPONENT_BITS).view(np.float64)
+    rounded = np.rint(middle / unit) * unit
+    return rounded if below <= rounded < above else below

@@ -6,7 +6,8 @@ import numpy as np
 
 # Pairs of a sample and a tree that descend together: enough to hide the cost of NumPy's calls, and
 # few enough to stay in the cache.
-_BATCH = 2**14
+_BATCH = 2**15
+_STEPS_A_COUNT = 2  # Setting aside the pairs that have arrived costs about as much as a step.
 
 
 class Trees(NamedTuple):
@@ -44,13 +45,24 @@ def count_votes(trees: Trees, values: np.ndarray, n_classes: int) -> np.ndarray:
 
 
 def _descend(trees: Trees, values: np.ndarray, n_classes: int) -> np.ndarray:
+    """Move every pair of a sample and a tree down, and count its vote once it is at a leaf."""
     n_samples, n_genes = values.shape
     cells = values.ravel()
-    children = trees.children.ravel()
-    nodes = np.tile(trees.roots, n_samples)
+    votes = np.zeros(n_samples * n_classes, int)
+    # All samples start at the same nodes, which saves looking them up.
+    is_above = values.take(trees.genes[trees.roots], axis=1) > trees.thresholds[trees.roots]
+    nodes = trees.children.take(2 * trees.roots + is_above).ravel()
     samples = np.arange(n_samples).repeat(len(trees.roots))
-    while (nodes >= n_classes).any():
-        is_above = cells[samples * n_genes + trees.genes[nodes]] > trees.thresholds[nodes]
-        nodes = children[2 * nodes + is_above]
-    votes = np.bincount(samples * n_classes + nodes, minlength=n_samples * n_classes)
+    while len(nodes):
+        row_starts = samples * n_genes
+        for _ in range(_STEPS_A_COUNT):
+            tested = cells.take(row_starts + trees.genes.take(nodes))
+            is_above = tested > trees.thresholds.take(nodes)
+            nodes = trees.children.take(2 * nodes + is_above)
+        arrived = np.flatnonzero(nodes < n_classes)
+        ballots = samples.take(arrived) * n_classes + nodes.take(arrived)
+        votes += np.bincount(ballots, minlength=len(votes))
+        descending = np.flatnonzero(nodes >= n_classes)
+        nodes = nodes.take(descending)
+        samples = samples.take(descending)
     return votes.reshape(n_samples, n_classes)

@@ -1,0 +1,187 @@
+"""The best cut of one node in each of up to 16 genes, one gene in each vector lane.
+
+A cut leaves the weights l_c of the classes on its left and r_c on its right, which sum to L and R.
+The two sides' Gini impurity, weighted by their sizes, is L + R less the purity
+
+    sum(l_c²) / L + sum(r_c²) / R,
+
+so the best cut is the purest. Genes are ranked beforehand, so no node sorts. There are two exact
+searches, and each node takes the cheaper:
+
+- The walk drops the node's samples into a table with a row for each rank, and goes down the table.
+  Its cost grows with the whole training set, so it suits large nodes.
+- The comparison counts the weight on each side of the samples outside the node's largest class.
+  That is enough, since the best cut never lies between two samples of one class. It suits the many
+  nodes that are small or nearly pure.
+
+Both give each lane's highest purity, or 0 if its gene is constant in the node, and the highest rank
+that goes left at that cut. Lane tables are flat here, which saves a multiplication for each cell.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..compiled import compiled
+from ..lanes.vector_type import WIDTH, each, if_greater, load, store
+from .nodes import START, STOP, WEIGHT, Resample, total_weight
+
+Lanes = Any
+
+# Costs in units of one comparison of two samples, set by timing 70 to 400 samples in 2 to 6 classes.
+_WALK_COST = 1.5  # Of one rank and class in the walk.
+_CANDIDATE_COST = 4  # Of summing up one class for one sample in the comparison.
+
+_WIDTH = np.uint64(WIDTH)
+
+
+@compiled
+def suits_walk(node: np.ndarray, n_present: int, n_ranks: int) -> bool:
+    """Whether the walk is the cheaper search."""
+    size = 0
+    for row in range(n_present):
+        size += node[row, STOP] - node[row, START]
+    largest = _largest_class(node, n_present)
+    n_candidates = size - (node[largest, STOP] - node[largest, START])
+    return _WALK_COST * n_ranks * n_present < n_candidates * (size + _CANDIDATE_COST * n_present)
+
+
+@compiled
+def _largest_class(node: np.ndarray, n_present: int) -> int:
+    largest = largest_size = 0
+    for row in range(n_present):
+        size = node[row, STOP] - node[row, START]
+        if size > largest_size:
+            largest = row
+            largest_size = size
+    return largest
+
+
+@compiled
+def _purity(left: Lanes, right: Lanes, left_squares: Lanes, right_squares: Lanes) -> Lanes:
+    """NaN if a side is empty, which no comparison takes for the best."""
+    return (left_squares * right + right_squares * left) / (left * right)
+
+
+@compiled
+def compare_samples(
+    resample: Resample,
+    node: np.ndarray,
+    n_present: int,
+    genes: np.ndarray,
+    n_lanes: int,
+    node_ranks: np.ndarray,
+) -> tuple[Lanes, Lanes]:
+    """Try the cuts just before and just after each sample outside the largest class."""
+    ranks, samples, copies = resample
+    for row in range(n_present):
+        for place in range(np.uint64(node[row, START]), np.uint64(node[row, STOP])):
+            sample = samples[place]
+            for lane in range(np.uint64(n_lanes)):
+                node_ranks[place * _WIDTH + lane] = ranks[genes[lane] + sample]
+
+    zero = best = best_cut = each(0)
+    total = each(total_weight(node, n_present))
+    largest = _largest_class(node, n_present)
+    for own_row in range(n_present):
+        if own_row == largest:
+            continue
+        for candidate in range(node[own_row, START], node[own_row, STOP]):
+            rank = load(node_ranks, candidate)
+            below = below_squares = not_below_squares = zero
+            above = above_squares = not_above_squares = zero
+            for row in range(n_present):
+                lower = higher = zero
+                for place in range(np.uint64(node[row, START]), np.uint64(node[row, STOP])):
+                    other = load(node_ranks, place)
+                    weight = each(copies[samples[place]])
+                    lower = lower + if_greater(rank, other, weight, zero)
+                    higher = higher + if_greater(other, rank, weight, zero)
+                not_lower = each(node[row, WEIGHT]) - lower
+                not_higher = each(node[row, WEIGHT]) - higher
+                below = below + lower
+                below_squares = below_squares + lower * lower
+                not_below_squares = not_below_squares + not_lower * not_lower
+                above = above + higher
+                above_squares = above_squares + higher * higher
+                not_above_squares = not_above_squares + not_higher * not_higher
+            purity = _purity(below, total - below, below_squares, not_below_squares)
+            best_cut = if_greater(purity, best, rank - each(1), best_cut)
+            best = if_greater(purity, best, purity, best)
+            purity = _purity(total - above, above, not_above_squares, above_squares)
+            best_cut = if_greater(purity, best, rank, best_cut)
+            best = if_greater(purity, best, purity, best)
+    return best, best_cut
+
+
+@compiled
+def fill_table(
+    resample: Resample,
+    node: np.ndarray,
+    n_present: int,
+    genes: np.ndarray,
+    n_lanes: int,
+    table: np.ndarray,
+) -> None:
+    """Add each sample's copies to the row of its class and rank, in an empty table."""
+    ranks, samples, copies = resample
+    for row in range(n_present):
+        class_start = np.uint64(row * len(samples))
+        for place in range(np.uint64(node[row, START]), np.uint64(node[row, STOP])):
+            sample = samples[place]
+            weight = np.float32(copies[sample])
+            for lane in range(np.uint64(n_lanes)):
+                rank = np.uint64(ranks[genes[lane] + sample])
+                table[(class_start + rank) * _WIDTH + lane] += weight
+
+
+@compiled
+def walk_table(
+    table: np.ndarray, n_ranks: int, node: np.ndarray, n_present: int, passed: np.ndarray
+) -> tuple[Lanes, Lanes]:
+    """Try the cut after each rank, and empty the table on the way."""
+    zero = best = best_cut = cut = each(0)
+    total = each(total_weight(node, n_present))
+    for row in range(n_present):
+        store(passed, row, zero)
+    for rank in range(n_ranks):
+        left = left_squares = right_squares = zero
+        for row in range(n_present):
+            on_left = load(passed, row) + load(table, row * n_ranks + rank)
+            on_right = each(node[row, WEIGHT]) - on_left
+            store(passed, row, on_left)
+            store(table, row * n_ranks + rank, zero)
+            left = left + on_left
+            left_squares = left_squares + on_left * on_left
+            right_squares = right_squares + on_right * on_right
+        purity = _purity(left, total - left, left_squares, right_squares)
+        best_cut = if_greater(purity, best, cut, best_cut)
+        best = if_greater(purity, best, purity, best)
+        cut = cut + each(1)
+    return best, best_cut
+
+
+@compiled
+def walk_two_classes(table: np.ndarray, n_ranks: int, node: np.ndarray) -> tuple[Lanes, Lanes]:
+    """The walk in half the operations, for classes of the weights A and B.
+
+    The purity is then (A² + B² + 2 e² / (L R)) / (A + B), where e = l_1 B - l_2 A.
+    """
+    first_total = each(node[0, WEIGHT])
+    second_total = each(node[1, WEIGHT])
+    total = first_total + second_total
+    zero = first = second = best_cut = cut = each(0)
+    best = each(-1)
+    for rank in range(n_ranks):
+        first = first + load(table, rank)
+        second = second + load(table, n_ranks + rank)
+        store(table, rank, zero)
+        store(table, n_ranks + rank, zero)
+        left = first + second
+        excess = first * second_total - second * first_total
+        gain = excess * excess / (left * (total - left))
+        best_cut = if_greater(gain, best, cut, best_cut)
+        best = if_greater(gain, best, gain, best)
+        cut = cut + each(1)
+    purity = (first_total * first_total + second_total * second_total + best + best) / total
+    return if_greater(zero, best, zero, purity), best_cut
