@@ -35,21 +35,49 @@ def test_probabilities_match_on_tied_expression_data(real_data):
     assert gap_over_seed_noise(counts.to_numpy()[:, chosen.get_support()], sheet["class"]) < 1.2
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_the_root_split_is_the_best_of_all_genes(seed):
+def purity(y, copies, *sides):
+    """What a cut maximises: the weight of its sides less their Gini impurity."""
+    tallies = [np.bincount(y, copies * side) for side in sides]
+    return sum((tally**2).sum() / tally.sum() for tally in tallies)
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_every_split_is_the_best_of_all_genes_and_every_leaf_is_pure(seed):
     rng = np.random.default_rng(seed)
     n_classes = 2 + seed % 3
+    X, y = rng.normal(size=(90, 37)).round(1), np.sort(np.arange(90) % n_classes)
+    copies = np.random.default_rng(seed).multinomial(90, np.full(90, 1 / 90))  # The forest's draw.
+    forest = SmallSampleForest(1, max_features=None, random_state=seed).fit(X, y)
+    roots, children, genes, thresholds = forest.trees_
 
-    X, y = rng.normal(size=(60, 37)).round(1), np.arange(60) % n_classes
-    # With each sample in a class of its own, the root shows the resample of this seed.
-    copies = SmallSampleForest(1, random_state=seed).fit(X, np.arange(60)).trees_.class_weights[0]
-    trees = SmallSampleForest(1, max_features=None, random_state=seed).fit(X, y).trees_
-    stump = DecisionTreeClassifier(max_depth=1).fit(X, y, sample_weight=copies).tree_
-    sides = trees.class_weights[1:3]
-    impurity = 60 - ((sides**2).sum(axis=1) / sides.sum(axis=1)).sum()
-    assert impurity == pytest.approx(stump.impurity[1:] @ stump.weighted_n_node_samples[1:])
-    goes_left = X[:, trees.gene[0]] <= trees.threshold[0]
-    assert_array_equal(np.bincount(y, copies * goes_left), sides[0])
+    waiting, gains = [(roots[0], copies > 0)], np.zeros(37)
+    while waiting:
+        node, here = waiting.pop()
+        if node < n_classes:
+            assert set(y[here]) == {node}
+            continue
+        stump = DecisionTreeClassifier(max_depth=1).fit(X[here], y[here], copies[here])
+        theirs, ours = stump.apply(X) == 1, X[:, genes[node]] <= thresholds[node]
+        reached = purity(y, copies, here & ours, here & ~ours)
+        assert reached == pytest.approx(purity(y, copies, here & theirs, here & ~theirs))
+        below, above = X[here & ours, genes[node]].max(), X[here & ~ours, genes[node]].min()
+        assert abs(thresholds[node] - (below + above) / 2) <= (above - below) / 8
+        gains[genes[node]] += reached - purity(y, copies, here)
+        waiting += zip(children[node], [here & ours, here & ~ours], strict=True)
+    assert_allclose(forest.feature_importances_, gains / gains.sum(), atol=1e-5)
+
+
+def test_a_node_draws_more_genes_while_all_are_constant():
+    X = np.zeros((20, 50))
+    X[10:, 31] = 1
+    forest = SmallSampleForest(50, max_features=1, random_state=0).fit(X, X[:, 31])
+    assert_array_equal(forest.predict_proba(X)[:, 1], X[:, 31])
+
+
+@pytest.mark.parametrize("pair", [(1, np.nextafter(1, 2)), (-1e308, 1e308), (0, 5e-324)])
+def test_thresholds_divide_extreme_values(pair):
+    X, y = np.repeat(pair, 10)[:, None], np.repeat([0, 1], 10)
+    assert SmallSampleForest(20, random_state=0).fit(X, y).score(X, y) == 1
 
 
 def test_inseparable_rows_give_their_class_shares():

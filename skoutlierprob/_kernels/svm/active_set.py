@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import compiled, compiled_sums
+from ..compiled import compiled, compiled_step, compiled_sums_step
 from .cholesky_updates import delete_sample, solve_lower, solve_upper
 
 # How far a slope may break the rule, where the margin is 1. LIBSVM stops at 1e-3. This is small
@@ -151,14 +151,14 @@ def _optimise(
         n_moves += 1
 
 
-@compiled
+@compiled_step
 def _breach(excess: float, low: float, dual: float, high: float) -> float:
     """By how much a dual whose slope exceeds the level by `excess` breaks the rule."""
     can_move = dual < high if excess > 0 else dual > low
     return abs(excess) if can_move else 0.0
 
 
-@compiled_sums
+@compiled_sums_step
 def _update_slopes(
     kernel: np.ndarray, duals: np.ndarray, counted: np.ndarray, slopes: np.ndarray
 ) -> None:
@@ -171,7 +171,7 @@ def _update_slopes(
                 slopes[other] -= change * kernel[sample, other]
 
 
-@compiled_sums
+@compiled_sums_step
 def _move(problem: _Problem, free: _FreeSet, size: int, mover: int, least: float) -> int:
     """Move one dual, if it still breaks the rule by `least`. Return the new size of F."""
     kernel, signs, low, high, duals = problem
@@ -194,7 +194,9 @@ def _move(problem: _Problem, free: _FreeSet, size: int, mover: int, least: float
         rate = _find_direction(free, size, kernel[mover, mover], heading)
         room = abs(bound - duals[mover])
         reaches_level = breach < rate * room
-        step, blocker = _step_free_duals(problem, free, size, breach / rate if reaches_level else room)
+        step, blocker = _step_free_duals(
+            problem, free, size, breach / rate if reaches_level else room
+        )
         if blocker < 0 and not reaches_level:
             duals[mover] = bound
             return size
@@ -206,7 +208,7 @@ def _move(problem: _Problem, free: _FreeSet, size: int, mover: int, least: float
     return _join(kernel, free, size, mover)
 
 
-@compiled_sums
+@compiled_sums_step
 def _find_direction(free: _FreeSet, size: int, own_product: float, heading: float) -> float:
     """Set d for a mover that rises (`heading` 1) or falls (-1). Return the rate."""
     solved, direction = free.solved, free.direction
@@ -222,8 +224,10 @@ def _find_direction(free: _FreeSet, size: int, own_product: float, heading: floa
     return own_product + 1 - vv + b * b * uu
 
 
-@compiled
-def _step_free_duals(problem: _Problem, free: _FreeSet, size: int, step: float) -> tuple[float, int]:
+@compiled_step
+def _step_free_duals(
+    problem: _Problem, free: _FreeSet, size: int, step: float
+) -> tuple[float, int]:
     """Go `step` along d, or up to a bound. Return how far, and who met the bound, or else -1."""
     _, _, low, high, duals = problem
     blocker = -1
@@ -243,7 +247,7 @@ def _step_free_duals(problem: _Problem, free: _FreeSet, size: int, step: float) 
     return step, blocker
 
 
-@compiled
+@compiled_step
 def _leave(free: _FreeSet, size: int, place: int) -> int:
     """Take the sample at `place` out of F. Return the new size."""
     free.is_member[free.samples[place]] = False
@@ -253,7 +257,7 @@ def _leave(free: _FreeSet, size: int, place: int) -> int:
     return size - 1
 
 
-@compiled_sums
+@compiled_sums_step
 def _join(kernel: np.ndarray, free: _FreeSet, size: int, mover: int) -> int:
     """Add the mover to F, with v as its column of U, unless rounding hides it. Return the size."""
     solved = free.solved

@@ -6,10 +6,10 @@ of a larger array. Loops count in unsigned integers, which lets the compiler use
 
 import numpy as np
 
-from ..compiled import compiled_sums
+from ..compiled import compiled_sums_step
 
 
-@compiled_sums
+@compiled_sums_step
 def solve_lower(factor: np.ndarray, size: int, vector: np.ndarray) -> None:
     """Replace `vector` by the x of U'x = vector."""
     for row in range(np.uint64(size)):
@@ -19,7 +19,7 @@ def solve_lower(factor: np.ndarray, size: int, vector: np.ndarray) -> None:
             vector[column] -= solved * factor[row, column]
 
 
-@compiled_sums
+@compiled_sums_step
 def solve_upper(factor: np.ndarray, size: int, vector: np.ndarray) -> None:
     """Replace `vector` by the x of Ux = vector."""
     for row in range(size - 1, -1, -1):
@@ -29,7 +29,7 @@ def solve_upper(factor: np.ndarray, size: int, vector: np.ndarray) -> None:
         vector[row] = (vector[row] - known) / factor[row, row]
 
 
-@compiled_sums
+@compiled_sums_step
 def delete_sample(factor: np.ndarray, size: int, place: int, solved: np.ndarray) -> None:
     """Make U the factor of A without one row and column, and keep `solved` up to date.
 

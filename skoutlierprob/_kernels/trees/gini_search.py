@@ -22,7 +22,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import compiled
+from ..compiled import compiled_step
 from ..lanes.vector_type import WIDTH, each, if_greater, load, store
 from .nodes import START, STOP, WEIGHT, Resample, total_weight
 
@@ -35,7 +35,7 @@ _CANDIDATE_COST = 4  # Of summing up one class for one sample in the comparison.
 _WIDTH = np.uint64(WIDTH)
 
 
-@compiled
+@compiled_step
 def suits_walk(node: np.ndarray, n_present: int, n_ranks: int) -> bool:
     """Whether the walk is the cheaper search."""
     size = 0
@@ -46,7 +46,7 @@ def suits_walk(node: np.ndarray, n_present: int, n_ranks: int) -> bool:
     return _WALK_COST * n_ranks * n_present < n_candidates * (size + _CANDIDATE_COST * n_present)
 
 
-@compiled
+@compiled_step
 def _largest_class(node: np.ndarray, n_present: int) -> int:
     largest = largest_size = 0
     for row in range(n_present):
@@ -57,13 +57,13 @@ def _largest_class(node: np.ndarray, n_present: int) -> int:
     return largest
 
 
-@compiled
+@compiled_step
 def _purity(left: Lanes, right: Lanes, left_squares: Lanes, right_squares: Lanes) -> Lanes:
     """NaN if a side is empty, which no comparison takes for the best."""
     return (left_squares * right + right_squares * left) / (left * right)
 
 
-@compiled
+@compiled_step
 def compare_samples(
     resample: Resample,
     node: np.ndarray,
@@ -114,7 +114,7 @@ def compare_samples(
     return best, best_cut
 
 
-@compiled
+@compiled_step
 def fill_table(
     resample: Resample,
     node: np.ndarray,
@@ -135,7 +135,7 @@ def fill_table(
                 table[(class_start + rank) * _WIDTH + lane] += weight
 
 
-@compiled
+@compiled_step
 def walk_table(
     table: np.ndarray, n_ranks: int, node: np.ndarray, n_present: int, passed: np.ndarray
 ) -> tuple[Lanes, Lanes]:
@@ -161,7 +161,7 @@ def walk_table(
     return best, best_cut
 
 
-@compiled
+@compiled_step
 def walk_two_classes(table: np.ndarray, n_ranks: int, node: np.ndarray) -> tuple[Lanes, Lanes]:
     """The walk in half the operations, for classes of the weights A and B.
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import compiled
+from ..compiled import compiled_step
 from .split_mix import random_below
 
 LABEL, START, STOP, WEIGHT = range(4)
@@ -34,7 +34,7 @@ class Stack(NamedTuple):
     """The number of rows of each."""
 
 
-@compiled
+@compiled_step
 def plant(resample: Resample, copies: np.ndarray, class_stops: np.ndarray, stack: Stack) -> None:
     """Fill the resample from `copies`, and put its root at the bottom of the stack."""
     stack.n_present[0] = 0
@@ -51,7 +51,7 @@ def plant(resample: Resample, copies: np.ndarray, class_stops: np.ndarray, stack
         class_start = class_stops[label]
 
 
-@compiled
+@compiled_step
 def pop(stack: Stack, top: int, node: np.ndarray) -> int:
     """Copy the node at `top` to `node`, and return its number of rows."""
     for row in range(stack.n_present[top]):
@@ -60,7 +60,7 @@ def pop(stack: Stack, top: int, node: np.ndarray) -> int:
     return stack.n_present[top]
 
 
-@compiled
+@compiled_step
 def divide(
     resample: Resample,
     node: np.ndarray,
@@ -104,7 +104,7 @@ def divide(
     return cut + 1 + np.int64(greatest), cut + 1 + np.int64(least)
 
 
-@compiled
+@compiled_step
 def _add_row(stack: Stack, place: int, label: int, start: int, stop: int, weight: int) -> None:
     """Add a class to a stacked node. If it has no weight, the next class overwrites it."""
     row = np.uint64(stack.n_present[place])
@@ -115,7 +115,7 @@ def _add_row(stack: Stack, place: int, label: int, start: int, stop: int, weight
     stack.n_present[place] += weight > 0
 
 
-@compiled
+@compiled_step
 def total_weight(node: np.ndarray, n_present: int) -> int:
     """The number of copies in a node."""
     total = 0
@@ -124,7 +124,7 @@ def total_weight(node: np.ndarray, n_present: int) -> int:
     return total
 
 
-@compiled
+@compiled_step
 def vote(node: np.ndarray, n_present: int, state: np.ndarray) -> int:
     """A leaf's class. If no gene tells its samples apart, one of them is drawn to decide."""
     row = 0

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled import compiled
+from ..compiled import compiled, compiled_step
 from ..lanes.vector_type import WIDTH, lane_table, store
 from .gini_search import compare_samples, fill_table, suits_walk, walk_table, walk_two_classes
 from .nodes import WEIGHT, Resample, Stack, divide, plant, pop, total_weight, vote
@@ -184,7 +184,7 @@ def _grow(
     return size
 
 
-@compiled
+@compiled_step
 def _draw_genes(
     genes: np.ndarray, n_seen: int, n_tried: int, state: np.ndarray, n_ranks: int, tried: np.ndarray
 ) -> int:
@@ -200,7 +200,7 @@ def _draw_genes(
     return n_lanes
 
 
-@compiled
+@compiled_step
 def _better_cut(
     best: _Cut, lanes: Any, genes: np.ndarray, n_seen: int, n_lanes: int, found: np.ndarray
 ) -> _Cut:
@@ -214,13 +214,13 @@ def _better_cut(
     return best
 
 
-@compiled
+@compiled_step
 def _add_split(trees: Trees, number: int, gene: int, threshold: float) -> None:
     trees.genes[number] = gene
     trees.thresholds[number] = threshold
 
 
-@compiled
+@compiled_step
 def _hang(trees: Trees, tree: int, link: int, number: int) -> None:
     """Make a node the child that `link` names, or the root."""
     if link < 0:
@@ -229,7 +229,7 @@ def _hang(trees: Trees, tree: int, link: int, number: int) -> None:
         trees.children[link // 2, link % 2] = number
 
 
-@compiled
+@compiled_step
 def _gain(purity: float, node: np.ndarray, n_present: int) -> float:
     """How much a cut of this purity lowers the node's Gini impurity, times its weight."""
     squares = 0
@@ -239,7 +239,7 @@ def _gain(purity: float, node: np.ndarray, n_present: int) -> float:
     return gain if gain > 0 else 0.0
 
 
-@compiled
+@compiled_step
 def _round_between(below: float, above: float) -> float:
     """A number with few binary digits, within an eighth of the gap from its middle.
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..compiled import compiled
+from ..compiled import compiled_step
 
 
-@compiled
+@compiled_step
 def random_below(stop: int, state: np.ndarray) -> int:
     """A whole number from 0 to `stop` - 1. `state` holds one uint64, and the constants mix it."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
