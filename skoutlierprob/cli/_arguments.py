@@ -152,6 +152,12 @@ def _add_cohort(command: argparse.ArgumentParser, needs_labels: bool) -> None:
         "--jobs", type=integer(1), default=-1, metavar="N", help="workers (default: all cores)"
     )
     _add_data(command, needs_labels)
+    command.add_argument(
+        "--values",
+        choices=["counts", "abundances", "intensities", "log"],
+        help="read counts, abundances such as TPM, unlogged intensities or logs (default: what "
+        "the file says, or else told from the values)",
+    )
     _add_design(command)
 
 
@@ -184,12 +190,6 @@ def _add_data(command: argparse.ArgumentParser, needs_labels: bool) -> None:
     )
     add("--column", metavar="NAME", help="the sheet's column of labels, if it is not obvious")
     add("--classes", nargs="+", metavar="CLASS", help="keep only these classes")
-    add(
-        "--values",
-        choices=["counts", "abundances", "intensities", "log"],
-        help="read counts, abundances such as TPM, unlogged intensities or logs (default: what "
-        "the file says, or else told from the values)",
-    )
 
 
 def _add_design(command: argparse.ArgumentParser) -> None:
