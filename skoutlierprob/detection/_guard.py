@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._kernels.novelty.class_reference import Reference
 from .._kernels.novelty.conformal import (
-    GROSS_SCORE,
     Calibration,
     calibrate,
     conformal_pvalues,
+    gross_cutoff,
     score_cohort,
 )
 from .._kernels.novelty.evidence import Yardstick, measure, nearest_classes, standardise
@@ -179,10 +179,8 @@ class NewSampleGuard(BaseEstimator):
         is_flat = np.isinf(scores)
         if self.smallest_pvalue_ <= self.decline_rate:
             declined = pvalues <= self.decline_rate
-        elif len(self.calibration_.scores):
-            declined = is_flat | (scores > max(self.calibration_.scores[-1], self._gross_score()))
         else:
-            declined = is_flat
+            declined = is_flat | (scores > gross_cutoff(self.calibration_, self.decline_rate))
         reasons = np.where(is_flat, _FLAT, _REASONS[evidence.argmax(axis=1)])
         return pd.DataFrame(
             {
@@ -266,9 +264,6 @@ class NewSampleGuard(BaseEstimator):
         guard.calibration_ = Calibration(*(arrays[name] for name in Calibration._fields))
         guard.n_features_in_ = len(guard.reference_.scales)
         return guard
-
-    def _gross_score(self) -> float:
-        return GROSS_SCORE
 
     def _check_values(self, X: Any, reset: bool) -> np.ndarray:
         values = check_expression(self, X, reset=reset, finite=False, keep_float32=True)

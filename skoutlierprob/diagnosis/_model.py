@@ -84,10 +84,12 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
         The fitted guard.
     selected_genes_ : pandas.Index
         The classifier's genes, by name or by position.
+    uses_ranks_ : bool
+        False for a panel of under 100 genes.
     values_ : str
         What the training values were taken for.
-    outliers_ : DataFrame
-        The detector's `summary()` of the training samples that were removed. It is not saved.
+    removed_samples_ : pandas.Index
+        The training samples that were removed as outliers, or for their gaps. It is not saved.
     package_version_ : str
         The release of skoutlierprob that fitted the model.
     n_features_in_ : int
@@ -156,28 +158,24 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
         if len(classes) < 2:
             raise ValueError(f"y has only one class, {quoted(classes[0])}: nothing to tell apart.")
 
-        are_ranks = values.shape[1] >= FEWEST_GENES_TO_RANK
-        preparation = LogExpression(self.values, drop_unexpressed=are_ranks)
-        logs = preparation.set_output(transform="pandas").fit_transform(X, y)
-        bootstrap = detection.BootstrapOutlierProbability(
-            random_state=self.random_state, copy=False
-        )
-        found = bootstrap.fit(logs, y, groups=groups, batch=batch)
-        outliers = found.outlier_mask_
+        preparation = LogExpression(self.values).set_output(transform="pandas")
+        found = detection.BootstrapOutlierProbability(random_state=self.random_state, copy=False)
+        found.fit(preparation.fit_transform(X, y), y, groups=groups, batch=batch)
+        outliers = found.outlier_mask_ | preparation.gappy_samples(X)
         kept = detection.kept_rows(outliers, labels, classes)
 
+        are_ranks = values.shape[1] >= FEWEST_GENES_TO_RANK
+        self._scale: RankScale | LogScale
         if are_ranks:
-            scale, scores = RankScale.learn(values)
-            self._scale: RankScale | LogScale = scale
+            self._scale, scores = RankScale.learn(values)
         else:
-            self._scale = LogScale(preparation)
-            scores = self._scale.transform(values)
+            self._scale, scores = LogScale.learn(values, preparation.values_)
         self._signature = choose_signature(scores[kept], labels[kept], n_genes, are_ranks=are_ranks)
         features = self._signature.features(scores[kept])
         self.classifier_ = classifier.fit(features, classes[labels[kept]])
         self.classes_ = classes
         self.values_: str = preparation.values_
-        self.outliers_ = found.summary().query("outlier")
+        self.removed_samples_ = sample_names(X)[outliers]
         self.package_version_ = __version__
         self._genes = as_text(gene_names(X)) if hasattr(self, "feature_names_in_") else None
         guard = detection.NewSampleGuard(self.decline_rate)
@@ -189,6 +187,12 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
         """The classifier's genes, by name or by position."""
         check_is_fitted(self)
         return self._gene_index()[self._signature.genes]
+
+    @property
+    def uses_ranks_(self) -> bool:
+        """Whether samples are turned into normal scores of their ranks, and not into logs."""
+        check_is_fitted(self)
+        return isinstance(self._scale, RankScale)
 
     def predict(self, X: Any) -> np.ndarray:
         """Predict the class of every sample, declined or not.

@@ -1,7 +1,7 @@
 """The scale on which a model sees every sample, whatever study it comes from."""
 
 from collections.abc import Mapping
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -70,8 +70,13 @@ class LogScale:
     name = "logs"
 
     def __init__(self, step: LogExpression) -> None:
-        # A copy without gene names, since the model has already matched them.
-        self.step = LogExpression.from_arrays(step.to_arrays()).set_output(transform="default")
+        self.step = step.set_output(transform="default")
+
+    @classmethod
+    def learn(cls, values: np.ndarray, kind: Any) -> tuple[Self, np.ndarray]:
+        """Fit to values of the `kind` that `LogExpression` found, and give their logs."""
+        scale = cls(LogExpression(kind, drop_unexpressed=False).fit(values))
+        return scale, scale.transform(values)
 
     def transform(self, values: np.ndarray) -> np.ndarray:
         """Take the samples' logs, with NaN for their gaps."""

@@ -1,4 +1,6 @@
 from ._bagplot import BagplotDisplay as BagplotDisplay
+from ._calibration import ProbabilityCalibrationDisplay as ProbabilityCalibrationDisplay
+from ._decline_curve import DeclineCurveDisplay as DeclineCurveDisplay
 from ._distance_map import DistanceMapDisplay as DistanceMapDisplay
 from ._gene_overlap import GeneOverlapDisplay as GeneOverlapDisplay
 from ._outlier_probability import OutlierProbabilityDisplay as OutlierProbabilityDisplay

@@ -17,9 +17,9 @@ import numpy as np
 from .class_reference import CentredCohort, Reference
 from .evidence import Yardstick, fit_yardstick, measure, standardise
 
-# A score, in standard deviations, that sound samples all but never reach. See docs/new-patients.md
-# for how often those of public cohorts do.
-GROSS_SCORE = 5.0
+# A score, in standard deviations, that few sound samples reach. In draws of 4 to 39 donors from
+# public and simulated cohorts, 0.1 to 0.5% of new samples lay beyond both it and the whole draw.
+_GROSS_SCORE = 3.0
 # The share of sound samples that a detector may flag by mistake in a real cohort.
 _FALSE_FLAG_SHARE = 0.02
 # Fewer folds make the p-values more cautious, since each reference then lacks more samples. That
@@ -76,7 +76,7 @@ def calibrate(scores: np.ndarray, groups: np.ndarray, outliers: np.ndarray) -> C
     would then hide every milder fault, so gross outliers leave, except for as many of the mildest
     as may be false flags.
     """
-    gross = np.flatnonzero(outliers & (scores > GROSS_SCORE))
+    gross = np.flatnonzero(outliers & (scores > _GROSS_SCORE))
     gross = gross[np.argsort(scores[gross])]
     kept = ~np.isnan(scores)
     kept[gross[int(_FALSE_FLAG_SHARE * len(scores)) :]] = False
@@ -92,6 +92,17 @@ def conformal_pvalues(calibration: Calibration, scores: np.ndarray) -> np.ndarra
     weight_from = weight_from.round(9)
     at_least = weight_from[np.searchsorted(calibration.scores, scores)]
     return (1 + at_least) / (1 + weight_from[0])
+
+
+def gross_cutoff(calibration: Calibration, rate: float) -> float:
+    """Give the score above which a cohort that is too small for `rate` declines a sample.
+
+    No p-value can then be small enough, and nothing can be guaranteed. The cut-off lies beyond the
+    whole cohort, and beyond what even scores with an exponential tail pass at that rate.
+    """
+    if not len(calibration.scores):
+        return np.inf
+    return float(max(calibration.scores[-1], _GROSS_SCORE, -np.log(rate)))
 
 
 def _deal_folds(cohort: CentredCohort, groups: np.ndarray) -> np.ndarray:

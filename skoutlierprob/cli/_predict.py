@@ -1,0 +1,63 @@
+"""`predict`: from a model and new samples to a table of predictions."""
+
+from argparse import Namespace
+from pathlib import Path
+
+import pandas as pd
+
+from .._containers import as_text
+from ..diagnosis import DiagnosticModel
+from ..io import Study
+from ..report import PredictionReport
+from ._console import Console
+from ._csv import csv_files
+from ._output import ResultFolder
+from ._samples import read_samples
+
+_TABLES = ("predictions", "performance", "recall", "confusion")
+_FILES = ("report.html", *(f"{name}.csv" for name in _TABLES))
+
+
+def predict(options: Namespace, console: Console) -> None:
+    """Write predictions.csv and its report, and print how the page opens."""
+    inputs = [options.model, options.matrix, options.labels]
+    folder = ResultFolder(options.out, options.overwrite, _FILES, inputs)
+    if not Path(options.model).expanduser().is_file():
+        raise FileNotFoundError(
+            f"There is no model file {options.model}. Give the model.npz that train wrote."
+        )
+    model = DiagnosticModel.load(options.model)
+    if not hasattr(model, "feature_names_in_"):
+        raise ValueError(
+            f"The model {options.model} was trained without gene names, so a file's genes cannot "
+            "be matched to it. Train it on a DataFrame whose columns are the genes."
+        )
+    study = _read_oriented(pd.Index(model.feature_names_in_), options, console)
+    classes = {str(name): name for name in model.classes_.tolist()}
+    page = PredictionReport(
+        model,
+        study.X,
+        study.y,
+        pos_label=classes.get(options.positive, options.positive),
+        gene_symbols=study.gene_symbols,
+        title=options.title or f"Predictions for {Path(options.matrix).absolute().name}",
+        notes=console.notes,
+    )
+    folder.write({**csv_files(page.tables), "report.html": page.html})
+    if page.cohort_finding:
+        print(f"\nCaution: {page.cohort_finding}")
+    print("", *(f"- {sentence}" for sentence in page.findings), sep="\n")
+    print(f"\nWrote {folder.path / 'predictions.csv'} and report.html")
+
+
+def _read_oriented(genes: pd.Index, options: Namespace, console: Console) -> Study:
+    """Read the samples. If nothing else says which way a table lies, the model's genes do."""
+    study = read_samples(options, console)
+    is_settled = options.samples_in or options.labels
+    if is_settled or as_text(study.X.columns).isin(genes).any():
+        return study
+    if not as_text(study.X.index).isin(genes).any():
+        return study
+    console.notes.clear()
+    console.progress("The model's genes name the columns, so the samples are in rows.")
+    return read_samples(Namespace(**vars(options) | {"samples_in": "rows"}), console)
