@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from ..genes import ModeratedTSelector
-
 # The score above which a gene is in the top third of its sample. Lower ranks are mostly background,
 # whose order belongs to the platform. Between two leukaemia studies, floors at the top 30% and 40%
 # carried equally well, and lower ones less reliably.
@@ -73,6 +71,8 @@ def _best_genes(
     Of more than two classes, each in turn takes its next gene that is higher than in the others.
     The moderated F would spend all genes on the one class that is easiest to tell.
     """
+    from ..genes import ModeratedTSelector  # It loads Numba, which predicting never needs.
+
     n_classes = labels.max() + 1
     if n_classes == 2:
         merits = np.abs(ModeratedTSelector().fit(scores, labels).t_)[None, :]
