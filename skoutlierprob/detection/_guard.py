@@ -34,7 +34,7 @@ from .._warnings import warn_user
 _REASONS = np.array(
     [
         "unlike the training samples in many genes",
-        "extreme in a few genes",
+        "extreme in some genes",
         "lacks the markers of every class",
     ],
     dtype=object,
@@ -89,7 +89,7 @@ class NewSampleGuard(BaseEstimator):
     >>> NewSampleGuard().fit(X[:39]).assess(X[39:])[["declined", "reason"]]
        declined                  reason
     0     False
-    1      True  extreme in a few genes
+    1      True  extreme in some genes
     """
 
     def __init__(self, decline_rate: float = 0.05) -> None:
