@@ -10,6 +10,8 @@ from .._warnings import warn_user
 from ._one_split import Outcome, Task, run_split
 from ._recipe import Data, Recipe, Removal
 
+_IN_TRAINING = "In a training set: "
+
 
 class _Raised(NamedTuple):
     """A warning in parts. Pickling it whole would call its constructor, which may take anything."""
@@ -23,7 +25,13 @@ class _Raised(NamedTuple):
     def of(cls, warning: Any) -> "_Raised":
         return cls(type(warning), str(warning), warning.args, vars(warning))
 
+    @property
+    def is_ours(self) -> bool:
+        return self.category.__module__.startswith("skoutlierprob.")
+
     def rebuilt(self) -> Warning:
+        if self.is_ours:  # Otherwise it would read as if it were about the whole cohort.
+            return self.category(_IN_TRAINING + self.text)
         warning = Warning.__new__(self.category, *self.args)
         vars(warning).update(self.attributes)
         return warning
@@ -35,7 +43,10 @@ def each_warning_once() -> Iterator[None]:
     with warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always")
         yield
-    distinct = {(seen.category, str(seen.message)): seen.message for seen in raised}
+    distinct: dict[tuple[type[Warning], str], Warning | str] = {}
+    for seen in raised:
+        text = str(seen.message).removeprefix(_IN_TRAINING)
+        distinct.setdefault((seen.category, text), seen.message)
     for warning in distinct.values():
         warn_user(warning)
 
@@ -63,8 +74,7 @@ def _warn_once(by_split: Sequence[Sequence[_Raised]]) -> None:
     for raised in by_split:
         given = {category for category, _ in distinct}
         for seen in raised:
-            is_ours = seen.category.__module__.startswith("skoutlierprob.")
-            if not (is_ours and seen.category in given):
+            if not (seen.is_ours and seen.category in given):
                 distinct[seen.category, seen.text] = seen
     for seen in distinct.values():
         warn_user(seen.rebuilt())

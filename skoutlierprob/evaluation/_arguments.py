@@ -35,7 +35,17 @@ def checked_data(X: Any, y: Any, groups: Any, batch: Any) -> Data:
         check_unique_genes(genes)
     donors = None if groups is None else np.array(check_per_sample(groups, X, "groups"))
     batches = None if batch is None else np.array(check_per_sample(batch, X, "batch"))
-    return Data(values, genes, sample_names(X), labels, classes, donors, donors, batches)
+    return Data(
+        values=values,
+        genes=genes,
+        samples=sample_names(X),
+        labels=labels,
+        classes=classes,
+        donors=donors,
+        groups=donors,
+        batch=batches,
+        batch_name=getattr(batch, "name", None) or "batch",
+    )
 
 
 def chosen_strategies(

@@ -36,6 +36,8 @@ def guessing_table(run: Run, confidence: float) -> pd.DataFrame:
 
 def _against_guessing(run: Run, strategy: str, confidence: float) -> dict[str, float | bool]:
     means = dict(zip(run.metrics, _intervals.mean(run.estimates[strategy][0, 0]), strict=True))
+    if run.failed[strategy].any():
+        means = dict.fromkeys(means, np.nan)
     n_classes = len(run.data.classes)
     splits = run.pooled(run.scored(strategy))
     sizes = np.array([np.bincount(split.truth, minlength=n_classes) for split in splits])

@@ -66,6 +66,9 @@ def recall_table(run: Run, confidence: float) -> pd.DataFrame:
     classes = pd.Index(run.data.classes, name="class")
     tables = {}
     for strategy in run.removals:
+        if run.failed[strategy].any():
+            tables[strategy] = pd.DataFrame(np.nan, classes, ["mean", "low", "high", "n_samples"])
+            continue
         splits = run.pooled(run.scored(strategy))
         counts = np.stack([_confusion_counts(split, len(classes)) for split in splits])
         with np.errstate(invalid="ignore"):

@@ -1,5 +1,6 @@
 """What a comparison starts from: the checked data, the unfitted steps, and what is left out."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ class Data(NamedTuple):
     groups: np.ndarray | None
     """The groups that splits keep whole: the donors, joined by any replicates."""
     batch: np.ndarray | None
+    batch_name: Hashable
 
     @property
     def y(self) -> np.ndarray:

@@ -88,7 +88,7 @@ def decline_table(run: Run, rates: Iterable[float]) -> pd.DataFrame:
         outcomes = run.outcomes["E"]
         if rate != run.removals["E"].decline_rate:
             outcomes = [_declining_at(outcome, rate) for outcome in outcomes]
-        at_rate = replace(run, removals={"E": run.removals["E"]}, outcomes={"E": outcomes})
+        at_rate = replace(run.of_keys(["E"]), outcomes={"E": outcomes})
         means = _means(at_rate, "E")
         rows[rate] = {"declined": means.pop("declined"), **means}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("decline_rate")

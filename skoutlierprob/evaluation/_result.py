@@ -91,7 +91,9 @@ class StrategyComparison:
         self.pos_label = None if run.positive is None else data.classes.tolist()[run.positive]
         self.y = pd.Series(data.classes[data.labels], samples, name="class")
         self.groups = None if data.groups is None else pd.Series(data.groups, samples, name="group")
-        self.batch = None if data.batch is None else pd.Series(data.batch, samples, name="batch")
+        self.batch = (
+            None if data.batch is None else pd.Series(data.batch, samples, name=data.batch_name)
+        )
         self.gappy_samples = pd.Series(run.gappy, samples, name="gappy")
         masks = {strategy: removal.excluded for strategy, removal in run.removals.items()}
         self.excluded = pd.DataFrame(masks, samples).rename_axis(columns="strategy")
@@ -214,10 +216,11 @@ class StrategyComparison:
         -------
         DataFrame
             Indexed by strategy and class: `mean`, `low` and `high` as in `summary`, and
-            `n_samples`, the number of the class's samples that were ever tested.
+            `n_samples`, the number of the class's samples that were ever tested. A strategy under
+            which the model failed has NaN.
         """
         check_share(confidence, "confidence")
-        return _model_tables.recall_table(self._working_model(classifier, n_genes), confidence)
+        return _model_tables.recall_table(self._model(classifier, n_genes), confidence)
 
     def against_guessing(
         self, classifier: str | None = None, n_genes: int | None = None, *, confidence: float = 0.95
@@ -242,10 +245,11 @@ class StrategyComparison:
             For A and D: `accuracy` beside `guessing_accuracy`, which is that of always naming the
             largest class; `balanced_accuracy` beside `guessing_balanced_accuracy`; the balanced
             accuracy's confidence interval, `low` to `high`; a one-sided `pvalue`; and
-            `beats_guessing`, which is whether the interval lies above guessing.
+            `beats_guessing`, which is whether the interval lies above guessing. A strategy under
+            which the model failed has NaN.
         """
         check_share(confidence, "confidence")
-        return guessing_table(self._working_model(classifier, n_genes), confidence)
+        return guessing_table(self._model(classifier, n_genes), confidence)
 
     def roc_curves(self, classifier: str | None = None, n_genes: int | None = None) -> pd.DataFrame:
         """Give one model's mean ROC curve under each strategy.
@@ -331,7 +335,8 @@ class StrategyComparison:
         """
         self._require("A")
         detector = self._fitted_detector()
-        return _model_tables.error_kind_table(self._working_model(classifier, n_genes), detector)
+        run = self._working_model(classifier, n_genes, ["A"])
+        return _model_tables.error_kind_table(run, detector)
 
     def removal_frequency(self) -> pd.Series:
         """Give how often D removes each sample.
@@ -445,7 +450,7 @@ class StrategyComparison:
             `n_failed`.
         """
         detector = self._fitted_detector()
-        run = self._run.of_model(*self.reference_model(classifier, n_genes))
+        run = self._model(classifier, n_genes)
         return _removal_tables.threshold_table(run, detector, thresholds, n_jobs, verbose)
 
     def decline_curve(
@@ -477,7 +482,7 @@ class StrategyComparison:
         self._require("E")
         if rates is None:
             rates = [*_DECLINE_RATES, self.decline_rate or 0.0]
-        return _removal_tables.decline_table(self._working_model(classifier, n_genes), rates)
+        return _removal_tables.decline_table(self._model(classifier, n_genes), rates)
 
     def batch_obstacle(self) -> str | None:
         """Say why `leave_batches_out` cannot run on this design.
@@ -524,7 +529,7 @@ class StrategyComparison:
         ValueError
             If the design does not allow it; see `batch_obstacle`.
         """
-        run = self._run.of_model(*self.reference_model(classifier, n_genes))
+        run = self._model(classifier, n_genes)
         by_batch = _batches.run_by_batch(run, n_jobs, verbose)
         return StrategyComparison(by_batch, None, self.detector, self.random_state)
 
@@ -584,10 +589,16 @@ class StrategyComparison:
                 table = table[table.index.get_level_values(level) == wanted]
         return table.sort_index()
 
-    def _working_model(self, classifier: str | None, n_genes: int | None) -> Run:
-        """The run of one model, provided that it failed in no split."""
+    def _model(self, classifier: str | None, n_genes: int | None) -> Run:
+        """The run of one model."""
+        return self._run.of_model(*self.reference_model(classifier, n_genes))
+
+    def _working_model(
+        self, classifier: str | None, n_genes: int | None, strategies: Sequence[str] = ()
+    ) -> Run:
+        """The run of one model, provided that it failed in no split of these or all strategies."""
         classifier, n_genes = self.reference_model(classifier, n_genes)
-        run = self._run.of_model(classifier, n_genes)
+        run = self._run.of_model(classifier, n_genes).of_keys(strategies or self.strategies)
         errors = _performance_tables.failure_table(run)["error"]
         if len(errors):
             raise ValueError(

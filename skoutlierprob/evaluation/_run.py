@@ -151,6 +151,11 @@ class Run:
         recipe = replace(self.recipe, classifiers=classifiers, n_genes=(n_genes,))
         return replace(self, recipe=recipe, outcomes=outcomes)
 
+    def of_keys(self, keys: Sequence[Any]) -> "Run":
+        """The same run, with only some of its strategies."""
+        removals = {key: self.removals[key] for key in keys}
+        return replace(self, removals=removals, outcomes={key: self.outcomes[key] for key in keys})
+
     @property
     def _metric_positions(self) -> list[int]:
         return [list(METRICS).index(name) for name in self.metrics]

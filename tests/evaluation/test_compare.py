@@ -1,3 +1,4 @@
+import tracemalloc
 import warnings
 
 import numpy as np
@@ -69,7 +70,8 @@ def test_scores_equal_the_same_pipelines_under_cross_validate(n_classes, selecto
             cv=RepeatedHoldout(3, exclude=excluded.get(strategy), random_state=0),
             scoring=StrategyScorer(),
         )
-        for metric in ours.columns[4:]:
+        assert not ours["declined"].any()
+        for metric in ours.columns[4:].drop("declined"):
             expected = theirs.get(f"test_{metric}", -theirs.get(f"test_neg_{metric}", np.nan))
             assert_allclose(ours[metric], expected, atol=1e-10)
 
@@ -84,7 +86,7 @@ def test_permuted_labels_score_at_chance():
     assert_allclose(scores.groupby(["strategy", "classifier"])["accuracy"].mean(), 0.5, atol=0.06)
 
 
-@pytest.mark.parametrize("detector", ["bagplot", "label_conflict"])
+@pytest.mark.parametrize("detector", ["bagplot", "combined"])
 def test_pure_noise_scores_at_chance(detector):
     rng = np.random.default_rng(0)
     bootstrap = BootstrapOutlierProbability(detector, n_bootstrap=20)
@@ -152,7 +154,7 @@ def test_a_failing_classifier_is_named_and_never_averaged():
                 raise RuntimeError("no good")
             return super().fit(X, y)
 
-    X, y, _ = simulate(n_genes=100)
+    X, y, _ = simulate(n_genes=100, n_outliers=0)
     X[0] = marked = 8.125
     with pytest.warns(FitFailedWarning, match="'fussy' failed in .* RuntimeError: no good"):
         result = compare(
@@ -173,10 +175,30 @@ def test_a_failing_classifier_is_named_and_never_averaged():
         result.confusion("fussy", 10)
 
 
+def test_a_strategy_that_fails_leaves_the_others_tables():
+    class NeedsAll(GaussianNB):
+        def fit(self, X, y):
+            if len(y) < 36:
+                raise RuntimeError("too few")
+            return super().fit(X, y)
+
+    X, y, _ = simulate()
+    X[0] += np.arange(150) % 2 * 9
+    with pytest.warns(FitFailedWarning):
+        result = compare(X, y, classifiers={"model": NeedsAll()}, strategies="AD")
+    assert result.recall()["mean"].isna().tolist() == [False, False, True, True]
+    guessing = result.against_guessing()
+    assert guessing["pvalue"].isna().tolist() == [False, True]
+    assert guessing["beats_guessing"].tolist() == [True, False]
+    assert result.errors_by_kind()["n_samples"].sum() == len(y)
+
+
 def test_a_warning_of_every_split_is_given_once():
     X, y, _ = simulate()
     y[:6] = 2
-    with pytest.warns(UserWarning, match="class 2 were never judged") as raised:
+    with pytest.warns(
+        UserWarning, match="In a training set: .* class 2 were never judged"
+    ) as raised:
         compare(X, y, strategies="D", detector="bagplot")
     assert len(raised) == 1
 
@@ -212,6 +234,7 @@ def test_a_training_set_too_poor_to_learn_from_fails_only_its_split(train, fault
 @pytest.mark.parametrize("step", [Voom(), SimpleImputer(), FunctionTransformer(np.log1p)], ids=repr)
 def test_gene_names_survive_the_preprocessor(as_frame, step):
     X, y, _ = simulate(as_frame=True)
+    X = X.iloc[:, :90]  # Too few to look for replicates in, which unlogged values seem to hold.
     X = np.round(2 ** X.clip(upper=14))
     X.iloc[:, :5] = 0
     X.iloc[0, 20] = np.nan if isinstance(step, SimpleImputer) else 1
@@ -232,7 +255,7 @@ def test_one_progress_bar(capsys):
     [
         ({"strategies": "AC", "detector": "label_conflict"}, "raises accuracy by construction"),
         ({"strategies": "AB"}, "needs known_outliers"),
-        ({"strategies": "AE"}, "strategies must be"),
+        ({"strategies": "AF"}, "strategies must be"),
         ({"known_outliers": np.zeros(54, int)}, "boolean mask"),
         ({"known_outliers": np.arange(54) < 27}, "class 0 empty"),
         ({"classifiers": [SVC()]}, "or a dict"),
@@ -240,6 +263,10 @@ def test_one_progress_bar(capsys):
         ({"n_genes": [0]}, "n_genes must"),
         ({"selector": SimpleImputer()}, "SimpleImputer has none"),
         ({"pos_label": 7}, "pos_label 7"),
+        ({"n_repeats": 5}, "cannot go with cv"),
+        ({"decline_rate": 5}, "decline_rate must"),
+        ({"batch": [1, 2]}, "batch has 2 entries"),
+        ({"class_weight": "balanced", "classifiers": {"nb": GaussianNB()}}, "no class_weight"),
         (
             {"groups": np.arange(54) % 27, "cv": [(np.arange(30), np.arange(30, 54))]},
             "group 3 in both",
@@ -249,6 +276,52 @@ def test_one_progress_bar(capsys):
 def test_mistakes_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         compare(*simulate()[:2], **options)
+
+
+def test_the_result_is_safe_from_later_changes_to_x():
+    X, y, _ = simulate()
+    result = compare(X, y)
+    before = result.threshold_path([0.2]), result.detector.explain(0)
+    X[:] = 0
+    pd.testing.assert_frame_equal(result.threshold_path([0.2]), before[0])
+    pd.testing.assert_frame_equal(result.detector.explain(0), before[1])
+
+
+def test_the_data_is_held_once_and_never_beside_a_training_set():
+    X = np.random.default_rng(0).normal(size=(60, 40_000))
+    y = np.arange(60) % 2
+    X[0] += 5
+    options = {"detector": BootstrapOutlierProbability("bagplot", n_bootstrap=20), "cv": 2}
+    compare(X[:, :200], y, **options)  # Compiles.
+    tracemalloc.start()
+    try:
+        result = compare(X, y, **options)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert result.training_removals()["n_removed"].any()
+    assert peak < 1.4 * X.nbytes
+
+
+@pytest.mark.parametrize("container", ["anndata", "polars", "integer ids"])
+def test_other_containers_give_the_frames_numbers_and_names(container):
+    X, y, _ = simulate(as_frame=True)
+    X = np.round(2 ** X.clip(upper=14))
+    if container == "integer ids":
+        X.columns = np.arange(1000, 850, -1)
+        given = X
+    elif container == "anndata":
+        given = pytest.importorskip("anndata").AnnData(X)
+    else:
+        columns = {"sample": X.index.tolist(), **X.to_dict("list")}
+        given = pytest.importorskip("polars").DataFrame(columns)
+    result = compare(given, y, preprocessor=Voom(), strategies="A")
+    plain = compare(X.to_numpy(), y.to_numpy(), preprocessor=Voom(), strategies="A")
+    pd.testing.assert_frame_equal(result.scores, plain.scores)
+    assert result.y.index.tolist() == X.index.tolist()
+    assert (
+        result.gene_frequency().index.tolist() == X.columns[plain.gene_frequency().index].tolist()
+    )
 
 
 def test_duplicate_gene_names_are_refused():

@@ -126,6 +126,22 @@ def test_the_threshold_path_equals_separate_runs(result):
     assert path.loc[("D", 0.15), "n_removed"] > path.loc[("D", 0.5), "n_removed"] > 0
 
 
+def test_the_default_threshold_path_does_not_detect_again(result, monkeypatch):
+    afresh = result.threshold_path([0.1, 0.11])
+    monkeypatch.setattr(BootstrapOutlierProbability, "fit", None)
+    recorded = result.threshold_path()
+    pd.testing.assert_frame_equal(recorded.xs(0.1, level=1), afresh.xs(0.1, level=1))
+
+
+def test_recall_is_sensitivity_and_specificity_by_name(result):
+    recall = result.recall().loc["C"]
+    summary = result.summary(classifier="dlda", n_genes=40).loc["C", "dlda", 40]
+    statistics = ["mean", "low", "high"]
+    assert_allclose(recall.loc["group_2", statistics], summary.loc["sensitivity", statistics])
+    assert_allclose(recall.loc["group_1", statistics], summary.loc["specificity", statistics])
+    assert recall["mean"].mean() == pytest.approx(summary.loc["balanced_accuracy", "mean"])
+
+
 def test_d_removes_the_outliers_most_often(result):
     often = result.removal_frequency() > 0.1
     assert often.any()

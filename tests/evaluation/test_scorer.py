@@ -1,13 +1,17 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn import metrics
+from scipy import sparse
+from sklearn import metrics, model_selection
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from skoutlierprob import StrategyScorer
+from skoutlierprob import ModeratedTSelector, RepeatedHoldout, StrategyScorer
+from skoutlierprob.classifiers import DiagonalLDA
 
 
 def problem(n_classes):
@@ -39,6 +43,7 @@ def test_two_classes_equal_scikit_learn(model, names, pos_label, positive):
     assert StrategyScorer(pos_label)(model, X, y) == pytest.approx(
         {
             "accuracy": metrics.accuracy_score(actual, called),
+            "balanced_accuracy": metrics.balanced_accuracy_score(actual, called),
             "sensitivity": metrics.recall_score(actual, called),
             "specificity": metrics.recall_score(~actual, ~called),
             "ppv": metrics.precision_score(actual, called),
@@ -78,7 +83,11 @@ def test_undefined_measures_are_nan():
     never = DummyClassifier(strategy="constant", constant=0).fit(X, y)
     assert undefined(StrategyScorer()(never, X, y)) == {"ppv"}
     model = LogisticRegression().fit(X, y)
-    assert undefined(StrategyScorer()(model, X[y == 0], y[y == 0])) == {"sensitivity", "roc_auc"}
+    assert undefined(StrategyScorer()(model, X[y == 0], y[y == 0])) == {
+        "sensitivity",
+        "roc_auc",
+        "balanced_accuracy",
+    }
 
 
 def test_without_probabilities_the_auc_comes_from_decision_values():
@@ -87,6 +96,117 @@ def test_without_probabilities_the_auc_comes_from_decision_values():
     scores = StrategyScorer(pos_label=0)(model, X, y)
     assert undefined(scores) == {"neg_brier", "neg_rmse", "neg_mae"}
     assert scores["roc_auc"] == pytest.approx(metrics.roc_auc_score(y, model.decision_function(X)))
+
+
+@pytest.mark.parametrize("n_classes", [3, 4])
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        make_pipeline,
+        OneVsRestClassifier,
+        lambda svm: model_selection.GridSearchCV(svm, {"C": [1]}, cv=2),
+    ],
+    ids=["pipeline", "one-vs-rest", "search"],
+)
+def test_the_shape_of_an_svms_decisions_does_not_matter(n_classes, wrap):
+    X, y = problem(n_classes)
+    pairwise = wrap(SVC(decision_function_shape="ovo")).fit(X, y)
+    decisions = wrap(SVC()).fit(X, y).decision_function(X)
+    expected = metrics.roc_auc_score(np.eye(n_classes)[y], decisions)
+    assert StrategyScorer()(pairwise, X, y)["roc_auc"] == pytest.approx(expected)
+
+
+def test_an_overridden_predict_is_honoured():
+    class Cautious(DiagonalLDA):
+        def predict(self, X):
+            return self.classes_[(self.predict_proba(X)[:, 1] > 0.01).astype(int)]
+
+    X, y = problem(2)
+    model = Cautious().fit(X, y)
+    assert StrategyScorer()(model, X, y)["accuracy"] == model.score(X, y)
+    assert model.score(X, y) < DiagonalLDA().fit(X, y).score(X, y)
+
+
+def test_sparse_samples():
+    X, y = problem(2)
+    X = X.to_numpy()
+    model = LogisticRegression().fit(X, y)
+    scorer = StrategyScorer()
+    assert scorer(model, sparse.csr_array(X), y) == pytest.approx(scorer(model, X, y))
+
+
+def test_a_permutation_test_on_a_labelled_series():
+    X, y = problem(2)
+    model = make_pipeline(ModeratedTSelector(2), DiagonalLDA())
+    options = {"cv": RepeatedHoldout(2, random_state=0), "n_permutations": 4}
+    _, named, _ = model_selection.permutation_test_score(model, X, pd.Series(y, X.index), **options)
+    _, plain, _ = model_selection.permutation_test_score(model, X.to_numpy(), y, **options)
+    assert named.tolist() == plain.tolist()
+
+
+@pytest.mark.parametrize(
+    ("control", "case"),
+    [
+        ("normal", "cancer"),
+        ("Healthy donor", "COVID-19"),
+        ("NEG", "BCR/ABL"),
+        ("WT", "Snf2"),
+        ("wild-type", "KO"),
+        ("mock", "WNV"),
+        ("WT_mock", "WT_infected"),
+        ("untreated", "treated"),
+        ("NonResponder", "Complete"),
+        ("nonsmoker", "Smoker"),
+        ("ER-", "ER+"),
+        ("p53+/+", "p53-/-"),
+        ("normal", "abnormal"),
+        ("Ctrl1", "AD"),
+        ("no", "yes"),
+        ("healthy", "adjacent"),
+        ("node", "tumour"),
+        ("ALL", "AML"),
+        ("basal", "nodular"),
+    ],
+)
+def test_a_class_named_like_a_control_is_the_negative_one(control, case):
+    y = [control, case]
+    always_case = DummyClassifier(strategy="constant", constant=case).fit([[0], [1]], y)
+    assert StrategyScorer()(always_case, [[0], [1]], y)["sensitivity"] == 1
+    assert StrategyScorer(control)(always_case, [[0], [1]], y)["sensitivity"] == 0
+
+
+@pytest.mark.parametrize(
+    "costs",
+    [
+        [[0, 1], [5, 0]],
+        {1: {0: 5}, 0: {1: 1}},
+        pd.DataFrame([[0, 5, 9], [1, 0, 9], [9, 9, 0]], [1, 0, 2], ["1", "0", "2"]),
+    ],
+    ids=["array", "dict", "frame"],
+)
+def test_the_mean_cost(costs):
+    X, y = problem(2)
+    model = LogisticRegression().fit(X, y)
+    (_, false_alarms), (misses, _) = metrics.confusion_matrix(y, model.predict(X))
+    assert misses != false_alarms
+    cost = -StrategyScorer(costs=costs)(model, X, y)["neg_cost"]
+    assert cost == pytest.approx((5 * misses + false_alarms) / len(y))
+
+
+@pytest.mark.parametrize(
+    ("costs", "message"),
+    [
+        (np.eye(3), r"in the order \[0, 1\]"),
+        ({0: {1: 1}}, "one row for class '1'"),
+        ({0: 1, 1: 5}, "costs of its predictions"),
+        ([[0, np.nan], [1, 0]], "predicting 1 when the class is 0"),
+        ([[0, "high"], [1, 0]], "table of numbers"),
+    ],
+)
+def test_a_faulty_cost_matrix_is_named(costs, message):
+    X, y = problem(2)
+    with pytest.raises(ValueError, match=message):
+        StrategyScorer(costs=costs)(DummyClassifier().fit(X, y), X, y)
 
 
 def test_leave_out_scores_the_same_model_on_fewer_rows():

@@ -82,6 +82,11 @@ def expected_scores(truth, predicted, probabilities, judged):
     brier = sum(np.mean((probabilities[:, c] - (truth == c)) ** 2) for c in judged)
     return {
         "accuracy": metrics.accuracy_score(truth, predicted),
+        "balanced_accuracy": metrics.recall_score(
+            truth, predicted, labels=np.unique(truth), average="macro"
+        )
+        if len(set(truth)) > 1
+        else np.nan,
         "sensitivity": mean_rate(metrics.recall_score, False),
         "specificity": mean_rate(metrics.recall_score, True),
         "ppv": mean_rate(metrics.precision_score, False),
