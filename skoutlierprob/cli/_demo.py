@@ -1,81 +1,126 @@
-"""`demo`: the paper's analysis of simulated data."""
+"""`demo`: finding planted faults in simulated data, and what that does to a classifier."""
 
 from argparse import Namespace
 from itertools import chain, count
 from pathlib import Path
 
 import pandas as pd
-from sklearn.model_selection import cross_validate
-from sklearn.pipeline import make_pipeline
 
-from ..classifiers import make_preset
 from ..datasets import make_expression_outliers
 from ..detection import DETECTORS, BootstrapOutlierProbability
-from ..evaluation import RepeatedHoldout, StrategyScorer, compare_strategies
-from ..genes import ModeratedTSelector
+from ..evaluation import StrategyComparison, compare_strategies
+from ..plotting import METRIC_NAMES, STRATEGY_NAMES
 from ..report import Report
-from ._analysis import REPORT_FILES, report_files
+from ._analysis import REPORT_FILES, quiet_detection, report_files
 from ._console import Console
 from ._output import ResultFolder
+from ._summary import print_list
 
 _FOLDER = "skoutlierprob-demo"
 _REPEATS = 20
+_SWAPS_A_CLASS = 3
+_SHIFTED = "shifted genes"
+_SWAPPED = "wrong label"
+_SOUND = "nothing"
 
 
 def demo(options: Namespace, console: Console) -> None:
-    folder = ResultFolder(
-        options.out or _default_folder(options.overwrite), options.overwrite, REPORT_FILES
-    )
-    seed = options.seed
-    X, y, planted = make_expression_outliers(as_frame=True, random_state=seed)
+    """Print what was found and how a classifier fares, and write the report."""
+    path = options.out or _default_folder(options.overwrite)
+    folder = ResultFolder(path, options.overwrite, REPORT_FILES)
+    X, y, faults = faulty_cohort(options.seed)
     console.prepared(
-        f"The data were simulated: {len(X)} samples and {X.shape[1]:,} genes, with "
-        f"{planted.sum()} planted outliers."
+        f"The data were simulated: {len(X)} samples and {X.shape[1]:,} genes. "
+        f"{(faults == _SHIFTED).sum()} samples share a fault that shifts some genes, and "
+        f"{(faults == _SWAPPED).sum()} have a wrong label."
     )
     console.progress("The first run also compiles some code, which takes a few seconds.")
-    found, *others = [
-        BootstrapOutlierProbability(name, random_state=seed).fit(X, y) for name in DETECTORS
+    comparison = compare_with_faults(X, y, faults, options.seed, console.verbose)
+
+    console.progress("Asking the other detectors, and drawing the report")
+    _, *others = DETECTORS
+    with quiet_detection():
+        opinions = [
+            BootstrapOutlierProbability(name, random_state=options.seed).fit(X, y)
+            for name in others
+        ]
+    planted = [
+        f"Planted with {fault}: {', '.join(faults.index[faults == fault])}."
+        for fault in (_SHIFTED, _SWAPPED)
     ]
-    table = found.summary().drop(columns=["ci_high", "score"]).assign(planted=planted)
-    print("\nThe likeliest outliers by the bagplot:")
-    print(table.head(12).rename_axis(None).to_string(float_format="{:.3f}".format))
-
-    model = make_pipeline(ModeratedTSelector(k=50), make_preset("svm"))
-    means = {}
-    for strategy, dropped in {
-        "A: all samples": None,
-        "B: without planted outliers": planted,
-        "C: without flagged outliers": found.outlier_mask_,
-    }.items():
-        cv = RepeatedHoldout(_REPEATS, exclude=dropped, random_state=seed)
-        scores = pd.DataFrame(cross_validate(model, X, y, cv=cv, scoring=StrategyScorer()))
-        means[strategy] = scores.rename(columns=lambda name: name.removeprefix("test_")).mean()
-    table = pd.DataFrame(means).T.eval("brier = -neg_brier")
-    print(f"\nA linear SVM on 50 genes, means of {_REPEATS} splits by cross_validate:")
-    shown = table[["accuracy", "sensitivity", "specificity", "roc_auc", "brier"]]
-    print(shown.to_string(float_format="{:.3f}".format), end="\n\n", flush=True)
-
-    console.progress("Adding strategy D, more classifiers and more gene counts for the report")
-    comparison = compare_strategies(
-        X,
-        y,
-        known_outliers=planted,
-        n_genes=(10, 25, 50, 100, 200),
-        cv=RepeatedHoldout(_REPEATS),
-        random_state=seed,
-        verbose=console.verbose,
-    )
     page = Report(
         comparison,
-        others,
+        opinions,
         title="Outlier report: simulated data",
         preparation=console.preparation,
-        notes=[f"Planted outliers: {', '.join(X.index[planted])}.", *console.notes],
+        notes=[*planted, *console.notes],
         verbose=console.verbose,
     )
     folder.write(report_files(page))
-    print(*page.findings, sep="\n")
+
+    _print_suspects(page.tables["outliers"], faults)
+    print(f"\nHow well are the classes told apart ({page.model_name}, {_REPEATS} splits)?\n")
+    _print_performance(comparison)
+    print()
+    print_list(page.performance)
     print(f"\nWrote {folder.path / 'report.html'} and its tables")
+
+
+def faulty_cohort(seed: int) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+    """The paper's simulation with some labels swapped, and what was planted in each sample."""
+    X, y, is_outlier = make_expression_outliers(as_frame=True, random_state=seed)
+    swapped = y.groupby(y).head(_SWAPS_A_CLASS).index
+    # In reverse order, the samples of each class get the label of the other.
+    y[swapped] = y[swapped].to_numpy()[::-1]
+    faults = pd.Series(_SOUND, X.index).mask(is_outlier, _SHIFTED)
+    faults[swapped] = _SWAPPED
+    return X, y, faults
+
+
+def compare_with_faults(
+    X: pd.DataFrame, y: pd.Series, faults: pd.Series, seed: int, verbose: bool = False
+) -> StrategyComparison:
+    """Every strategy with the default detector, where B leaves out all planted faults."""
+    return compare_strategies(
+        X,
+        y,
+        known_outliers=faults != _SOUND,
+        strategies="ABCDE",
+        n_genes=(10, 25, 50, 100, 200),
+        n_repeats=_REPEATS,
+        random_state=seed,
+        verbose=verbose,
+    )
+
+
+def _print_suspects(outliers: pd.DataFrame, faults: pd.Series) -> None:
+    """Print each sample that is a suspect or has a fault, so that mistakes show too."""
+    is_suspect = outliers["outlier"]
+    planted = faults[outliers.index]
+    is_faulty = planted != _SOUND
+    print(
+        f"\nThe detector found {(is_suspect & is_faulty).sum()} of the {is_faulty.sum()} planted "
+        f"faults, and flagged {(is_suspect & ~is_faulty).sum()} of the {(~is_faulty).sum()} sound "
+        "samples.\n"
+    )
+    table = pd.DataFrame(
+        {
+            "planted": planted,
+            "probability": outliers["outlier_probability"],
+            "verdict": outliers["reason"].where(is_suspect, "not flagged"),
+        }
+    )
+    shown = table[is_suspect | is_faulty].rename_axis(None)
+    print(shown.to_string(float_format="{:.2f}".format))
+
+
+def _print_performance(comparison: StrategyComparison) -> None:
+    classifier, n_genes = comparison.reference_model()
+    scores = comparison.scores
+    scores = scores[(scores["classifier"] == classifier) & (scores["n_genes"] == n_genes)]
+    means = scores.groupby("strategy")[["balanced_accuracy", "roc_auc", "brier", "declined"]].mean()
+    means.index = [f"{strategy}: {STRATEGY_NAMES[strategy]}" for strategy in means.index]
+    print(means.rename(columns=METRIC_NAMES).to_string(float_format="{:.3f}".format))
 
 
 def _default_folder(overwrite: bool) -> Path:

@@ -46,14 +46,29 @@ def visit():
         browser.close()
 
 
-def test_cross_validate_agrees_with_the_report(demo):
+def test_printed_performance_agrees_with_the_report(demo):
     folder, out = demo
     summary = pd.read_csv(folder / "performance_summary.csv")
-    means = summary.query("classifier == 'svm' and n_genes == 50 and metric == 'accuracy'")
-    for strategy, mean in means.set_index("strategy")["mean"].loc[["A", "B", "C"]].items():
+    means = summary.query("classifier == 'svm' and n_genes == 50 and metric == 'balanced_accuracy'")
+    means = means.set_index("strategy")["mean"]
+    for strategy in "ABCDE":
         (line,) = (line for line in out.splitlines() if line.startswith(f"{strategy}: "))
-        assert line.split()[-5] == f"{mean:.3f}"
+        assert line.split()[-4] == f"{means[strategy]:.3f}"
+    assert means["A"] + 0.05 < means["D"] < means["B"]
     assert not any(folder.with_name("skoutlierprob-demo").iterdir())
+
+
+def test_the_default_detector_finds_the_planted_faults(demo):
+    folder, out = demo
+    outliers = pd.read_csv(folder / "outliers.csv", index_col="sample").sort_index()
+    swapped = outliers.iloc[[0, 1, 2, 55, 56, 57]]
+    shifted = outliers.iloc[[*range(50, 55), *range(105, 110)]]
+    assert (swapped["kind"] == "label_conflict").all()
+    n_found = swapped["outlier"].sum() + shifted["outlier"].sum()
+    n_others = outliers["outlier"].sum() - n_found
+    assert n_found >= 12
+    assert n_others <= 2
+    assert f"found {n_found} of the 16 planted faults, and flagged {n_others} of the 94" in out
 
 
 def test_demo_report_in_a_browser(demo, visit):
