@@ -101,8 +101,12 @@ class _TrainingSet:
         if removal.threshold is None:
             return self._fit_without(np.zeros(len(self.rows), dtype=bool))
 
-        removed = self._judgement.masks[removal.threshold]
-        outcome = self._fit_without(removed)._replace(judgement=self._judgement)
+        try:
+            judgement = self._judgement
+        except ValueError as error:  # Such as too few verdicts to flag any sample of this set.
+            return self._failure(str(error), self.rows)
+        removed = judgement.masks[removal.threshold]
+        outcome = self._fit_without(removed)._replace(judgement=judgement)
         if removal.decline_rate is None or not len(outcome.genes):
             return outcome
         return outcome._replace(screening=self._screen(removed, removal.decline_rate))

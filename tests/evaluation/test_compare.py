@@ -291,7 +291,7 @@ def test_the_data_is_held_once_and_never_beside_a_training_set():
     X = np.random.default_rng(0).normal(size=(60, 40_000))
     y = np.arange(60) % 2
     X[0] += 5
-    options = {"detector": BootstrapOutlierProbability("bagplot", n_bootstrap=20), "cv": 2}
+    options = {"detector": BootstrapOutlierProbability("pca_grid", n_bootstrap=20), "cv": 2}
     compare(X[:, :200], y, **options)  # Compiles.
     tracemalloc.start()
     try:

@@ -22,7 +22,7 @@ from skoutlierprob import (
 from skoutlierprob.classifiers import DiagonalLDA
 from skoutlierprob.evaluation import ReplicateLeakWarning
 
-QUICK = BootstrapOutlierProbability("bagplot", n_bootstrap=20)
+QUICK = BootstrapOutlierProbability("pca_grid", n_bootstrap=20)
 
 
 def compare(X, y, **options):

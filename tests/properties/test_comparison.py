@@ -51,7 +51,8 @@ def compared(seed, degenerate_cohort, unless_refused):
             "would leave class": set(codes[~known]) != set(codes),
         },
         may={
-            "No split can be learned from": np.sort(cohort.sizes)[-2:].min() < 3 or not cv.stratify
+            "No split can be learned from": np.sort(cohort.sizes)[-2:].min() < 3 or not cv.stratify,
+            "Use more resamples": True,
         },
     )
     return cohort, known, result
