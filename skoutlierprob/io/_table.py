@@ -33,11 +33,13 @@ class Table:
     def __init__(self, header: list[str], cells: pd.DataFrame) -> None:
         self.header = header
         self.cells = cells
+        self._text_columns: set[int] = set()
 
     def load(self, text: set[int]) -> None:
         """Make the cells ready, with these columns as text."""
         for column in text:
             self.cells[column] = self.text(column)
+        self._text_columns = set(text)
 
     def title(self, column: int) -> str:
         """Give a column's name, or its number if it has none."""
@@ -45,7 +47,8 @@ class Table:
 
     def text(self, column: int) -> pd.Series:
         """Give a column as text, which is empty where a value is missing."""
-        return as_text(self.cells[column], self.decimal)
+        cells = self.cells[column]
+        return cells if column in self._text_columns else as_text(cells, self.decimal)
 
     def is_blank(self, column: int) -> bool:
         """Tell whether a column has neither a name nor a value."""
@@ -117,6 +120,7 @@ class Table:
         numbers = self._parse_column(self.cells[column])
         rest = as_text(self.cells[column][numbers.isna()])
         self.cells[column] = numbers
+        self._text_columns.discard(column)
         return rest[~rest.isin(MISSING_NUMBERS)]
 
     def _require_word_rows(

@@ -91,7 +91,7 @@ class TextTable(Table):
 
     def load(self, text: set[int]) -> None:
         """Parse the body: these columns as text, and the others as numbers where all cells are."""
-        self._text_columns = text
+        self._text_columns = set(text)
         if not self._is_decimal_given:
             others = [column for column in range(len(self.header)) if column not in text]
             marked = list(filter(MARKED.fullmatch, _cells_of(self._head, others)))
@@ -136,9 +136,12 @@ class TextTable(Table):
         last = cells[self._named_width - 1]
         if (last.isna() | (last == "")).any():
             self._check_widths()
-        unnamed = cells[cells[0] == ""]
-        blank = [row for row, *values in unnamed.itertuples() if all(map(_is_blank, values))]
-        self.cells = cells.drop(blank) if blank else cells
+        is_unnamed = cells[0] == ""
+        if is_unnamed.any():
+            unnamed = cells[is_unnamed]
+            is_blank = [all(map(_is_blank, row)) for row in unnamed.to_numpy()]
+            cells = cells.drop(unnamed.index[is_blank])
+        self.cells = cells
 
     def _read_csv(self) -> pd.DataFrame:
         # Skipping spaces slows the parser, and matters only between cells and before quotes.

@@ -74,7 +74,8 @@ LAYOUTS = {
         lay_out({"probe": "genes"}, {"{}": "value", "call": "calls"}), None, False,
     ),
     "unknown fields": (
-        lay_out({"probe": "genes"}, {"{} level": "value", "{} flag": "calls"}), None, False,
+        lay_out({"probe": "genes"}, {"{} level": "value", "{} flag": "calls", "{} odds": "p"}),
+        None, False,
     ),
     "MaxQuant": (
         lay_out(
@@ -244,12 +245,14 @@ def test_a_doubtful_column_is_asked_about(write):
 
 @pytest.mark.parametrize("with_sheet", [False, True])
 def test_unknown_measurements_are_asked_about(write, with_sheet):
-    path = write(lay_out({"gene": "genes"}, {"{} (foo)": "value", "{} (bar)": "p"}))
+    path = write(lay_out({"gene": "genes"}, {"{} (foo)": "value", "{} (bar)": "few"}))
     sheet = write(SHEET, "sheet.csv") if with_sheet else None
     with pytest.raises(OptionError, match=r"measurement option to one of: .*foo") as error:
         read_study(path, sheet)
     assert error.value.option == "measurement"
     pd.testing.assert_frame_equal(read_study(path, sheet, measurement="foo").X, X)
+    if not with_sheet:
+        assert len(read_study(path, sample_columns="*").X) == 12
 
 
 def test_another_measurement_can_be_chosen(write):

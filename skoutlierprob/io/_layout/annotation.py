@@ -45,6 +45,11 @@ def is_named_annotation(name: str) -> bool:
     return is_identifier(name) or describes_genes(name) or is_statistic(name)
 
 
+def are_probabilities(values: np.ndarray) -> bool:
+    """Tell whether numbers lie between 0 and 1, as p-values do, and not only at the ends."""
+    return bool(((values >= 0) & (values <= 1)).all() and (values % 1 != 0).any())
+
+
 def tell_samples(table: Table, numeric: list[int]) -> Verdict:
     """Tell the samples among the columns of numbers."""
     header = table.header
@@ -111,7 +116,7 @@ def _is_no_measurement(table: Table, column: int, samples: pd.DataFrame) -> bool
         return True
     values = table.preview([column])[column].dropna()
     if (values % 1 != 0).any():
-        return bool(values.between(0, 1).all() and samples.max().median() > 1)
+        return are_probabilities(values.to_numpy()) and bool(samples.max().median() > 1)
     # A failed library has many zeros. Ids and chromosomes have none.
     if (values == 0).sum() > 1:
         return False

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from .._headings import is_statistic, words
 from .._matching import id_columns
 from .._measurements import find_meaning, is_measurement
 from .._table import Table
+from .annotation import are_probabilities
 
 # Spectronaut numbers its runs in front of their names.
 _RUN_NUMBER = re.compile(r"^\[\d+\] ")
@@ -20,8 +22,10 @@ _JOINTS = " .,:;_-|/\\"
 _JOINT = re.compile(f"[{re.escape(_JOINTS)}]")
 # Two fields hold different things if the middle half of one's values lies beyond the other's.
 _QUARTILES = [0.25, 0.75]
-# Only this many of the largest blocks are examined.
+# Only this many blocks, fields of a block and samples of a field are examined.
 _MOST_BLOCKS = 6
+_MOST_FIELDS = 8
+_MOST_SAMPLES = 5
 
 
 class Field(NamedTuple):
@@ -154,13 +158,23 @@ def _differ_in_name(block: list[Field]) -> bool:
 
 
 def _differ_in_content(table: Table, block: list[Field]) -> bool:
-    """Tell whether one field holds words, or numbers of another range than a second field."""
-    quartiles = pd.DataFrame(_quartiles(table, field.samples) for field in block)
-    if quartiles.isna().any(axis=None):
-        return bool(quartiles.notna().any(axis=None))
-    return len(block) <= len(block[0].samples) and quartiles[0].max() > quartiles[1].min()
+    """Tell whether only some fields hold words or probabilities, or their ranges lie apart."""
+    previews = [_preview(table, field) for field in block[:_MOST_FIELDS]]
+    if len({(len(values) > 0, are_probabilities(values)) for values in previews}) > 1:
+        return True
+    # Classes such as A_1, A_2, B_1 and B_2 can lie apart too.
+    if all(map(str.isdigit, block[0].samples.values())) or not len(previews[0]):
+        return False
+    lower, upper = np.transpose([np.quantile(values, _QUARTILES) for values in previews])
+    return len(block) <= len(block[0].samples) and lower.max() > upper.min()
 
 
-def _quartiles(table: Table, columns: Iterable[int]) -> list[float]:
-    values = pd.Series(table.preview(list(columns)[:5]).to_numpy().ravel())
-    return values.quantile(_QUARTILES).tolist()
+def holds_probabilities(table: Table, field: Field) -> bool:
+    """Tell whether the values of a field are like p-values."""
+    return are_probabilities(_preview(table, field))
+
+
+def _preview(table: Table, field: Field) -> np.ndarray:
+    """Give some of a field's numbers; none if it holds words."""
+    values = table.preview(list(field.samples)[:_MOST_SAMPLES]).to_numpy()
+    return values[np.isfinite(values)]

@@ -16,7 +16,14 @@ from .._messages import choice_error
 from .._request import Request
 from .._table import Table
 from .annotation import is_named_annotation, tell_samples
-from .blocks import Field, fields_around_ids, named_fields, one_of_each_name, repeated_fields
+from .blocks import (
+    Field,
+    fields_around_ids,
+    holds_probabilities,
+    named_fields,
+    one_of_each_name,
+    repeated_fields,
+)
 
 # One sample's results from salmon, kallisto, RSEM, STAR or Cufflinks have fewer columns than this,
 # and few columns of numbers whose names are unknown here.
@@ -48,8 +55,10 @@ def find_samples(
 
     _refuse_one_sample(table, numeric)
     fields = _measured_fields(table, names, numeric)
+    if request.sample_columns and not request.measurement:
+        fields = [field for field in fields if len(field.samples) == len(numeric)]
     if fields or request.measurement:
-        field = _choose_field(fields, request)
+        field = _choose_field(table, fields, request)
         return Samples(field.samples, field.name, [])
     if not request.sample_columns:
         numeric, doubtful = tell_samples(table, numeric)
@@ -99,7 +108,7 @@ def _listed_samples(
     best = [field for name, field in fields.items() if len(matches[name].ids) == most]
     # An id that is a whole name is meant as that column.
     is_plain = whole in best and not request.measurement
-    field = whole if is_plain else _choose_field([one for one in best if one.name], request)
+    field = whole if is_plain else _choose_field(table, [one for one in best if one.name], request)
     match = matches[field.name]
     if match.conflicts or match.column in field.samples.values():
         # Joining the sheet will name the conflicts, or say that it lacks a header.
@@ -165,22 +174,30 @@ def _are_outnumbered(fields: list[Field], others: list[str]) -> bool:
     return n_alike > (1 if all(map(str.isdigit, samples)) else len(samples))
 
 
-def _choose_field(fields: list[Field], request: Request) -> Field:
+def _choose_field(table: Table, fields: list[Field], request: Request) -> Field:
+    """Take the field that is asked for, the best known one, or the only one without p-values."""
     by_name = {field.name: field for field in fields}
     if request.measurement:
-        wanted = [name for name in by_name if words(name) == words(request.measurement)]
-        if not wanted:
-            problem = f"No columns are named {request.measurement!r} together with a sample."
-            raise choice_error(problem, "measurement", filter(None, by_name))
-        name = wanted[0]
-    elif len(by_name) == 1 or "" in by_name:
-        name = min(by_name)
-    elif (best := preferred(by_name)) is not None:
-        name = best
+        names = [name for name in by_name if words(name) == words(request.measurement)]
+        problem = f"No columns are named {request.measurement!r} together with a sample."
     else:
-        raise choice_error("The table has several columns a sample.", "measurement", by_name)
+        names = _likely_measurements(table, by_name)
+        problem = "The table has several columns a sample."
+    if len(names) != 1:
+        raise choice_error(problem, "measurement", filter(None, by_name))
+    (name,) = names
     if name:
         others = [other for other in by_name if other != name]
         rest = f", rather than {listing(others)}" if others else ""
         request.notes.append(f"Took each sample's column {name!r}{rest}.")
     return by_name[name]
+
+
+def _likely_measurements(table: Table, fields: dict[str, Field]) -> list[str]:
+    if "" in fields:  # The columns that bear only a sample's name.
+        return [""]
+    best = preferred(fields)
+    if best is not None:
+        return [best]
+    others = [name for name, field in fields.items() if not holds_probabilities(table, field)]
+    return others or list(fields)
