@@ -27,9 +27,12 @@ _MOST_MISMATCHES = 0.1
 _DISTINCT_NUMBERS = 5
 # People add annotation within this many rows of the top or the bottom of a table.
 _EDGE = 3
-# If more rows than this follow one annotation, they are the data: samples that are present twice
-# agree in every gene.
+# A name is unlike the genes' if at most this many are built as it is.
+_RARE_SHAPE = 10
+# If more rows than this copy one annotation, or more than this share follows it at all, they are
+# the data: samples that are present twice agree in every gene.
 _MOST_COPIES = 10
+_MOST_CODED = 0.02
 # A quick look at this many pairs of samples rules out most genes.
 _SCREENING_PAIRS = 32
 
@@ -91,7 +94,7 @@ def _equal_numbers(values: np.ndarray, cells: pd.Series) -> list[int]:
     for sample in known:
         row = values[sample, genes]
         genes = genes[np.isclose(row, numbers[sample]) | np.isnan(row)]
-    return [gene for gene in genes if _count_distinct(values[known, gene]) >= _DISTINCT_NUMBERS]
+    return genes[_count_distinct(values[np.ix_(known, genes)]) >= _DISTINCT_NUMBERS].tolist()
 
 
 def _codes(values: np.ndarray, names: pd.Index, cells: pd.Series) -> list[int]:
@@ -107,22 +110,25 @@ def _codes(values: np.ndarray, names: pd.Index, cells: pd.Series) -> list[int]:
     mismatches = ((rows != codes.to_numpy()[levels]) & rows.notna()).sum()
     is_coded = (codes.max() > codes.min()) & (mismatches <= _MOST_MISMATCHES * rows.count())
     coded = np.flatnonzero(is_coded)
-    if not 0 < len(coded) <= _MOST_COPIES:
+    if not 0 < len(coded) <= max(_MOST_COPIES, _MOST_CODED * len(names)):
         return []
 
     n_distinct = _count_distinct(values)
+    stands_out = _stand_out(names)
     found = []
     for position in coded:
         gene = genes[position]
         n_codes = codes[position].nunique()
         if n_distinct[gene] > n_codes and mismatches[position]:
             continue  # Its other values are measurements, not wrong codes.
-        n_rivals = np.count_nonzero((n_distinct > 1) & (n_distinct <= n_codes + 1)) - 1
-        repeats = _count_repeats(rows[position], levels, zeros_count=n_rivals == 0)
-        n_chances = 1 if _stands_out(gene, names) else n_rivals + 1
+        # The other genes with about as few values could have formed the same pattern.
+        n_rivals = int(np.count_nonzero((n_distinct > 1) & (n_distinct <= n_codes + 1))) - 1
+        n_chances = 1 if stands_out[gene] else n_rivals + 1
         # Any of the samples could have been one of the mismatches.
         n_ways = math.comb(len(known), int(mismatches[position]))
-        if math.log(int(n_chances) * n_ways) - repeats <= math.log(_EXPECTED_BY_CHANCE):
+        row = rows[position].where(rows[position] == codes[position].to_numpy()[levels])
+        repeats = _count_repeats(row, levels, zeros_count=n_rivals == 0)
+        if math.log(n_chances * n_ways) - repeats <= math.log(_EXPECTED_BY_CHANCE):
             found.append(gene)
     return found
 
@@ -156,8 +162,9 @@ def _count_repeats(row: pd.Series, levels: np.ndarray, zeros_count: bool) -> int
     return int(is_repeat.sum())
 
 
-def _stands_out(gene: int, names: pd.Index) -> bool:
-    """Tell whether a row is at the edge of the table, or is named unlike the genes."""
-    if gene < _EDGE or gene >= len(names) - _EDGE:
-        return True
-    return list(map(shape, names)).count(shape(names[gene])) <= _MOST_COPIES
+def _stand_out(names: pd.Index) -> np.ndarray:
+    """Mark the rows at the edges of the table, and those named unlike the genes."""
+    shapes = names.map(shape)
+    is_rare = np.asarray(shapes.map(shapes.value_counts()) <= _RARE_SHAPE)
+    positions = np.arange(len(names))
+    return is_rare | (positions < _EDGE) | (positions >= len(names) - _EDGE)

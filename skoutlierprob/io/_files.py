@@ -6,11 +6,12 @@ import lzma
 import re
 import tarfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from .._errors import OptionError
 from .._phrases import listing
@@ -27,12 +28,8 @@ _UNMEASURED_BYTES = 2**27
 _CHUNK_BYTES = 2**20
 _BYTES_A_CELL = 8
 
-
-class Member(NamedTuple):
-    """A file in a folder or an archive, not yet read."""
-
-    size: int
-    open: Callable[[], IO[bytes]]
+# Opens a file in a folder or an archive.
+Member = Callable[[], IO[bytes]]
 
 
 def check_size(size: int, max_bytes: int) -> None:
@@ -50,34 +47,48 @@ def check_cells(n_rows: int, n_columns: int, max_bytes: int) -> None:
 
 
 def unpack(file: IO[bytes], max_bytes: int) -> bytes:
-    """Read a file, and decompress it if it is compressed."""
+    """Read a file that is within the size limit as stored, and decompress it if need be."""
+    with _decompressed(file) as stream:
+        if stream is file:
+            return file.read()
+        # Measuring a long stream first spares the memory for one that is then refused.
+        start = stream.read(min(_UNMEASURED_BYTES, max_bytes))
+        size = len(start) + _measure(stream, max_bytes - len(start))
+        if size == len(start):
+            return start
+        del start
+        stream.seek(0)
+        return stream.read(size)
+
+
+def unpacked_size(file: IO[bytes], max_bytes: int) -> int:
+    """Measure a file's content without keeping it, and refuse it once it passes the limit."""
+    with _decompressed(file) as stream:
+        return _measure(stream, max_bytes)
+
+
+@contextmanager
+def _decompressed(file: IO[bytes]) -> Iterator[IO[bytes]]:
     start = file.read(8)
     file.seek(0)
     for name, pattern, opener in _COMPRESSIONS:
         if re.match(pattern, start):
             try:
                 with opener(file) as stream:
-                    return _read_within(stream, max_bytes)
+                    yield stream
             except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
                 message = f"The {name} stream is truncated or damaged. {CUT_SHORT}"
                 raise ValueError(message) from error
-    return file.read()
+            return
+    yield file
 
 
-def _read_within(stream: IO[bytes], max_bytes: int) -> bytes:
-    """Read a stream of unknown length."""
-    content = BytesIO()
+def _measure(stream: IO[bytes], max_bytes: int) -> int:
     size = 0
     while chunk := stream.read(_CHUNK_BYTES):
         size += len(chunk)
         check_size(size, max_bytes)
-        if size <= _UNMEASURED_BYTES:
-            content.write(chunk)
-    if size <= _UNMEASURED_BYTES:
-        return content.getvalue()
-    content.close()
-    stream.seek(0)
-    return stream.read(size)
+    return size
 
 
 def open_text(data: bytes, skip: int = 0) -> TextIOWrapper:
@@ -91,10 +102,14 @@ def open_text(data: bytes, skip: int = 0) -> TextIOWrapper:
 def folder_members(folder: Path, without: Path | None) -> dict[str, Member]:
     """List the files in a folder and below it, but for one."""
     return {
-        file.relative_to(folder).as_posix(): Member(file.stat().st_size, partial(file.open, "rb"))
+        file.relative_to(folder).as_posix(): partial(_open_file, file)
         for file in folder.rglob("*")
         if not file.is_dir() and not (without and file.samefile(without))
     }
+
+
+def _open_file(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def is_tar(data: bytes) -> bool:
@@ -116,9 +131,7 @@ def tar_members(data: bytes) -> dict[str, Member]:
         raise damaged
 
     files = [entry for entry in entries if not entry.isdir()]
-    members = {
-        entry.name: Member(entry.size, partial(_open_entry, archive, entry)) for entry in files
-    }
+    members = {entry.name: partial(_open_entry, archive, entry) for entry in files}
     if len(members) < len(files):
         repeated = (entry.name for entry in files if archive.getmember(entry.name) is not entry)
         raise ValueError(f"The archive holds {listing(repeated)} twice. Pack each file once.")

@@ -41,8 +41,10 @@ def is_identifier(name: str) -> bool:
 
 
 # These stand above a column of samples. Xena also writes sample above a column of genes, since
-# that is what the header holds, and Olink writes Assay above its samples.
-may_head_samples = _whole_name(r"(sample|patient|subject|specimen|donor)s?(id|name|barcode)?|assay")
+# that is what the header holds, and Olink writes Assay or OlinkID above its samples.
+may_head_samples = _whole_name(
+    r"(sample|patient|subject|specimen|donor)s?(id|name|barcode)?|assay|olinkid"
+)
 
 # In order of preference. A GCT file's description can be a symbol too.
 SYMBOL_HEADINGS = [
@@ -84,7 +86,8 @@ is_label = _whole_name(
 _is_covariate = _whole_name(
     r"""(sample|patient|disease|tumou?r|clinical|vital|smoking|cell|sub)?
         (age|sex|gender|batch|donor|individual|replicate|stage|grade|status|target|treatment
-        |response|tissue|type|time(point)?|lib(rary)?size|genotype|disease|bmi|lane|plate)
+        |response|tissue|type|time(point)?|lib(rary)?size|genotype|disease|bmi|lane|plate
+        |date|day)
         ((in)?years?|(in)?days?|atdiagnosis|number|code)?"""
 )
 

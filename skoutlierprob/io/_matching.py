@@ -11,6 +11,7 @@ import pandas as pd
 from .._errors import OptionError
 from .._phrases import listing
 from ._headings import is_identifier
+from ._matrix import make_unique
 
 _EXTENSIONS = re.compile(
     r"\.(bam|sam|cram|cel|chp|txt|tsv|csv|tab|counts?|htseq|sf|(genes\.)?results|gz"
@@ -80,12 +81,16 @@ def id_columns(sheet: pd.DataFrame) -> Iterator[tuple[str, list[str]]]:
 
 def upright(sheet: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """Turn a sheet that has the sample names in its header, and a row for each annotation."""
-    known = {*names, *short_names(names)}
-    in_header = sum(cell in known or _r_name(cell) in known for cell in sheet.columns[1:])
-    if in_header < max(2, sheet.shape[1] / 2) or sheet.isin(known).sum().max() >= in_header - 1:
+    known = {name.casefold() for name in [*names, *short_names(names)]}
+    header = sheet.columns[1:]
+    in_header = sum(
+        cell.casefold() in known or _r_name(cell).casefold() in known for cell in header
+    )
+    if in_header < max(2, len(header) / 2) or pairings(names, sheet)[0].n_found >= in_header:
         return sheet
-    turned = sheet.set_index(sheet.columns[0]).T.rename_axis(index="sample", columns=None)
-    return turned.loc[:, ~turned.columns.duplicated()].reset_index(allow_duplicates=False)
+    turned = pd.DataFrame([sheet.columns, *sheet.to_numpy()]).T
+    fields = make_unique(["sample", *turned.iloc[0, 1:]])
+    return turned.iloc[1:].set_axis(fields, axis=1).reset_index(drop=True)
 
 
 def short_names(names: list[str]) -> list[str]:

@@ -16,9 +16,9 @@ MISSING_NUMBERS = [*MISSING, "Filtered"]
 # Digits without words: a number in some notation, though perhaps not in one that can be read.
 NUMBER_LIKE = re.compile(r"[\W_]*\d[\W\d]*(?:[eE][+-]?\d+)?")
 # Several numbers in one cell: a date, a place on a chromosome, or a list.
-COMPOUND = re.compile(r"\d[-/:;|]+\d")
+COMPOUND = re.compile(r"\d[-/:;|]+\d|^\d\d?\.\d\d?\.\d+$")
 MARKED = re.compile(r"[+\-−]?\d*[.,]\d+(?:[eE][+-]?\d+)?")
-_PERHAPS_THOUSANDS = re.compile(r"[+\-−]?[1-9]\d{0,2}[.,]\d{3}")
+PERHAPS_THOUSANDS = re.compile(r"[+\-−]?[1-9]\d{0,2}[.,]\d{3}")
 # After this many values such as 1.234, the rest of the file is unlikely to settle the mark.
 _MOST_DOUBTFUL = 5000
 
@@ -28,7 +28,7 @@ def infer_decimal(cells: Iterable[str], separator: str) -> str:
     doubtful = []
     has_whole_numbers = False
     for cell in cells:
-        if _PERHAPS_THOUSANDS.fullmatch(cell):
+        if PERHAPS_THOUSANDS.fullmatch(cell):
             doubtful.append(cell)
             if len(doubtful) == _MOST_DOUBTFUL:
                 break

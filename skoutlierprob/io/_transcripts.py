@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 import pandas as pd
 
 from .._phrases import listing
@@ -13,48 +12,63 @@ from ._text_table import TextTable
 
 # An id's version, and the other fields that GENCODE's FASTA files put behind it.
 _DECORATION = re.compile(r"(\.\d+)?(\|.*)?$")
+_NOTHING = re.compile("")
 
 
 def read_transcript_table(source: Source) -> pd.DataFrame:
     """Read every row of a table of transcripts and genes. A header is a row that matches none."""
-    table = TextTable(source.data, source.notes, skip=0)
+    table = TextTable(source.data, source.notes)
     table.load(set(range(len(table.header))))
-    return pd.DataFrame([table.header, *table.cells.to_numpy().tolist()])
+    # R writes the numbers of the rows without a name.
+    named = [column for column, name in enumerate(table.header) if name]
+    if len(named) < 2:
+        raise ValueError("The table needs a column of transcripts and one of genes.")
+    first_row = pd.DataFrame([table.header] if table.has_header else [])
+    return pd.concat([first_row, table.cells], ignore_index=True)[named]
 
 
 def sum_to_genes(matrix: Matrix, table: pd.DataFrame, notes: list[str]) -> Matrix:
     """Add up the transcripts of each gene."""
     if matrix.kind == "log" or (matrix.X < 0).any(axis=None):
         raise ValueError("Logs cannot be summed to genes. Pass the transcripts' counts or TPM.")
-    transcripts = matrix.X.columns
-    # Some ids differ only in what looks like a version, so exact matches come first.
-    if not table.isin(transcripts).sum().max() > len(transcripts) / 2:
-        transcripts = transcripts.str.replace(_DECORATION, "", n=1, regex=True)
-        ids = table.replace(_DECORATION, "", regex=True)
-    else:
-        ids = table
-    matches = [transcripts.isin(ids[column]).sum() for column in ids]
-    if max(matches) <= len(transcripts) / 2:
-        raise ValueError(
-            f"The table lacks most of the matrix's transcripts, such as "
-            f"{listing(matrix.X.columns[~transcripts.isin(ids.stack())], 3)}. Use the annotation "
-            "from which the index was built."
-        )
-    key = int(np.argmax(matches))
-    # R numbers the rows that it writes.
-    others = [column for column in table if column != key and table.loc[0, column]]
-    if not others:
-        raise ValueError("The table has no column of genes beside the transcripts. Add one.")
-    rows = table[others].set_axis(ids[key])
-    rows = rows[rows[others[0]] != ""]
+    transcripts, ids, key = _match_transcripts(matrix.X.columns, table)
+    about = table.drop(columns=key).set_axis(ids)
+    gene_column = about.columns[0]
+    about = about[about[gene_column] != ""]
 
-    genes = _gene_of_each(rows[others[0]]).reindex(transcripts)
+    genes = _gene_of_each(about[gene_column]).reindex(transcripts)
     note_dropped(notes, "transcripts without a gene", matrix.X.columns[genes.isna()])
     X = matrix.X.T.groupby(genes.to_numpy(), sort=False).sum(min_count=1).T
     notes.append(f"Summed {genes.count():,} transcripts to {X.shape[1]:,} genes.")
-    about_genes = rows.drop_duplicates(others[0]).set_index(others[0]).loc[X.columns]
+    about_genes = about.drop_duplicates(gene_column).set_index(gene_column).loc[X.columns]
     symbols = find_symbols(("name", cells) for _, cells in about_genes.items())
     return matrix._replace(X=X, symbols=symbols)
+
+
+def _match_transcripts(names: pd.Index, table: pd.DataFrame) -> tuple[pd.Index, pd.Series, int]:
+    """Find the column with most of the names, and give both in the spelling in which they match.
+
+    The names are tried as they are first, since some differ only in what looks like a version.
+    """
+    best = None
+    most = len(names) / 2
+    for pattern in (_NOTHING, _DECORATION):
+        transcripts = names.str.replace(pattern, "", n=1, regex=True)
+        for column, cells in table.items():
+            ids = cells.str.replace(pattern, "", n=1, regex=True)
+            n_matches = transcripts.isin(ids).sum()
+            # Transcripts that differ only in their last number must not become one.
+            if n_matches > most and transcripts.is_unique:
+                best = transcripts, ids, column
+                most = n_matches
+        if most == len(names):
+            break
+    if best is None:
+        raise ValueError(
+            f"The table lacks most of the matrix's transcripts, which are {listing(names, 3)}. Use "
+            "the annotation from which the index was built."
+        )
+    return best
 
 
 def _gene_of_each(genes: pd.Series) -> pd.Series:

@@ -13,6 +13,7 @@ from .._errors import OptionError
 from .._phrases import listing
 from ._files import check_cells, check_size
 from ._messages import note_dropped
+from ._numbers import PERHAPS_THOUSANDS
 
 # zipfile takes a changed byte for encryption or a newer version, which are RuntimeErrors.
 _DAMAGED = (
@@ -22,6 +23,8 @@ _DAMAGED = (
 _EARLIEST_TYPED_DATE = 10_959
 # A later date stands for its number if that is within this factor of the others in its row.
 _LIKE_ITS_ROW = 5
+# A date is kept to the millisecond, which leaves this many decimals of its number.
+_DATE_DECIMALS = 7
 # Excel counts 29 February 1900, which never was, so that openpyxl gives 59 and 60 the same date.
 _DATE_OF_TWO_NUMBERS = datetime(1900, 2, 28).toordinal()
 
@@ -53,7 +56,12 @@ def worksheet_as_csv(
     if is_matrix:
         _restore_numbers(rows, book.epoch, notes)
     text = StringIO()
-    csv.writer(text).writerows(rows)
+    # Between commas, 1.234 is taken for a decimal number. That holds for a cell that is a number,
+    # but one that is text is as ambiguous as it is between tabs.
+    is_doubtful = any(
+        isinstance(cell, str) and PERHAPS_THOUSANDS.fullmatch(cell) for row in rows for cell in row
+    )
+    csv.writer(text, delimiter="\t" if is_doubtful else ",").writerows(rows)
     return text.getvalue().encode()
 
 
@@ -117,7 +125,7 @@ def _restore_numbers(rows: list[list[Any]], epoch: datetime, notes: list[str]) -
             number = to_excel(cell, epoch)
             fits_row = number / _LIKE_ITS_ROW < usual < number * _LIKE_ITS_ROW
             if has_values[column] and (number < _EARLIEST_TYPED_DATE or fits_row):
-                row[column] = f"{number:.15g}"
+                row[column] = int(number) if number % 1 == 0 else round(number, _DATE_DECIMALS)
                 n_restored += 1
     if n_restored:
         notes.append(f"Read cells with the format of a date as numbers: {n_restored:,} in all.")

@@ -154,7 +154,7 @@ def quantified(write):
     [
         "T1.2,G1\nT2.1,G1\nT3.1,G2\n",
         "TXNAME\tGENEID\nT1\tG1\nT2\tG1\nT2\tG1\nT3\tG2\nT4\tG3\n",
-        "gene,transcript\nG1,T1.1\nG1,T2.1\nG2,T3.1\n",
+        "Made in May\n\ngene,transcript\nG1,T1.1\nG1,T2.1\nG2,T3.1\n",
         '"","TXNAME","GENEID"\n"1","T1","G1"\n"2","T2","G1"\n"3","T3","G2"\n',
         '"TXNAME" "GENEID"\n"1" "T1" "G1"\n"2" "T2" "G1"\n"3" "T3" "G2"\n',
     ],

@@ -312,3 +312,10 @@ def test_h5ad_of_anndata_before_0_7(tmp_path, is_sparse):
 def test_other_formats_are_named(write, content, message):
     with pytest.raises(ValueError, match=message):
         read_study(write(content, "input.gz"))
+
+
+def test_text_with_a_point_among_a_worksheets_counts_is_ambiguous(tmp_path):
+    path = save_workbook(tmp_path / "counts.xlsx", [["gene", "S1", "S2"], ["A", "1.121", 828]], {})
+    with pytest.raises(ValueError, match=r"'1\.121' is ambiguous"):
+        read_study(path)
+    assert read_study(path, decimal=",").X["A"].tolist() == [1121, 828]

@@ -345,3 +345,15 @@ def test_a_files_name_counts_only_if_the_values_bear_it_out(write, name, table, 
 
 def test_logs_under_the_name_of_intensities(write):
     assert read_study(write(np.log2(X).T.add_prefix("LFQ intensity ").to_csv())).values is None
+
+
+def test_a_gene_named_like_a_class_does_not_turn_a_table_of_blocks(write):
+    table = X.rename(columns={"P000": "WT"}).T.add_suffix("_count")
+    sheet = pd.DataFrame({"class": ["WT", *"abcde"], "sample": SAMPLES}).to_csv(index=False)
+    assert read_study(write(table.to_csv()), write(sheet, "s.csv")).X.index.tolist() == SAMPLES
+
+
+@pytest.mark.parametrize("date", ["2020-03-04", "04.03.2020", "3/4/20"])
+def test_dates_beside_samples_in_rows_are_annotation(write, date):
+    study = read_study(write(X.assign(taken=date).to_csv()), samples_in="rows")
+    assert (study.X.shape, set(study.samples["taken"])) == (X.shape, {date})

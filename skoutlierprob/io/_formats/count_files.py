@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..._errors import OptionError
 from ..._phrases import listing
-from .._files import Member, check_size, folder_members, is_tar, tar_members, unpack
+from .._files import Member, folder_members, is_tar, tar_members, unpack, unpacked_size
 from .._headings import describes_genes, is_identifier
 from .._matching import pairings, short_names
 from .._matrix import READ_SUMMARIES, Matrix, find_symbols, unique_genes
@@ -55,22 +55,16 @@ def _read_matrix(source: Source, request: Request) -> Matrix:
     else:
         members = tar_members(source.data)
     files = _keep_listed(_select_files(members, request), request)
-    check_size(sum(member.size for member in files.values()), source.max_bytes)
+    sizes = _measure_files(files, source.max_bytes)
 
-    bytes_left = source.max_bytes
-    columns: dict[str, pd.Series] = {}
-    first = None
-    for name, member in files.items():
-        with naming(name), member.open() as file:
-            data = unpack(file, bytes_left)
-            bytes_left -= len(data)
-            counts = _read_counts(data, request)
-        first = first or counts
+    first_name, *other_names = files
+    first = _read_file(first_name, files[first_name], sizes[first_name], request)
+    genes = first.values.index
+    columns = {first_name: first.values}
+    for name in other_names:
+        values = _read_file(name, files[name], sizes[name], request).values
         # One list of names for all files takes far less memory than one for each.
-        genes = first.values.index
-        is_same = genes.equals(counts.values.index)
-        columns[name] = counts.values.set_axis(genes) if is_same else counts.values
-    assert first is not None
+        columns[name] = values.set_axis(genes) if genes.equals(values.index) else values
 
     X = _join(columns, request)
     symbols = _symbols(first, X.columns)
@@ -105,6 +99,20 @@ def _keep_listed(files: dict[str, Member], request: Request) -> dict[str, Member
     unlisted = [name for name in files if name not in match.ids]
     note_dropped(request.notes, "files that the sheet does not list", unlisted)
     return {name: member for name, member in files.items() if name in match.ids}
+
+
+def _measure_files(files: dict[str, Member], max_bytes: int) -> dict[str, int]:
+    """Give each file's unpacked size, unless they pass the limit together."""
+    sizes: dict[str, int] = {}
+    for name, open_file in files.items():
+        with naming(name), open_file() as file:
+            sizes[name] = unpacked_size(file, max_bytes - sum(sizes.values()))
+    return sizes
+
+
+def _read_file(name: str, open_file: Member, size: int, request: Request) -> Counts:
+    with naming(name), open_file() as file:
+        return _read_counts(unpack(file, size), request)
 
 
 def _read_counts(data: bytes, request: Request) -> Counts:

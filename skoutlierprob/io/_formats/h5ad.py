@@ -67,6 +67,8 @@ def _choose_matrix(names: list[str], request: Request) -> str:
         layers = listing(layer for layer in names if layer != "X")
         problem = f"The file has no matrix {name!r}. Set"
         raise OptionError(problem, "layer", f" to one of its layers: {layers}.")
+    if request.layer is None and name != "raw" and "raw" in names:
+        request.notes.append("Took the matrix 'X'. The layer 'raw' may hold more genes, unscaled.")
     return name
 
 

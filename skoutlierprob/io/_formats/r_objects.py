@@ -118,8 +118,8 @@ def _container(value: RValue) -> Container:
     if value.slot("assays") and value.slot("colData"):
         return _summarized_experiment(value)
     if assay_data := value.slot("assayData"):  # Biobase's ExpressionSet
-        about = [value.slot(name, "data") for name in ("phenoData", "featureData")]
-        return Container(_matrices(assay_data), *about)
+        about_samples = value.slot("phenoData", "data")
+        return Container(_matrices(assay_data), about_samples, value.slot("featureData", "data"))
     if value.type != "VEC" or _is_frame(value) or "MArrayLM" in value.classes:
         return Container({})
     parts = value.items()  # edgeR's DGEList, limma's EList, tximport's list

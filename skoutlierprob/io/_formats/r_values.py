@@ -47,7 +47,7 @@ class RValue:
     def names_in(self, *path: str) -> list[str] | None:
         """Give such an attribute as text."""
         value = self.slot(*path)
-        return value and value.text()
+        return value.text() if value else None
 
     def elements(self) -> list["RValue"]:
         """Give the elements of a list."""

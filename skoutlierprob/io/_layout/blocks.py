@@ -124,14 +124,14 @@ def _split_names(names: dict[int, str]) -> tuple[list[Field], list[Field]]:
 
 def _blocks(fields: list[Field]) -> Iterator[list[Field]]:
     """Give each set of two or more fields that two or more samples share."""
-    fields_of = defaultdict(set)
+    fields_of: dict[str, set[int]] = defaultdict(set)
     for number, field in enumerate(fields):
         if len(field.samples) > 1:
             for sample in field.samples.values():
                 fields_of[sample].add(number)
     samples_with = defaultdict(set)
-    for sample, numbers in fields_of.items():
-        samples_with[frozenset(numbers)].add(sample)
+    for sample, own in fields_of.items():
+        samples_with[frozenset(own)].add(sample)
     for numbers, samples in samples_with.items():
         if len(numbers) > 1 and len(samples) > 1:
             # A sample that lacks one of the fields still belongs to the block.

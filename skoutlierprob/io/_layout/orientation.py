@@ -8,6 +8,7 @@ from .._headings import is_identifier, is_label, may_head_samples
 from .._matching import pairings
 from .._request import Request
 from .._table import Table
+from .blocks import fields_around_ids
 
 # Genes differ in their level far more than samples do. The levels along one side count as those
 # of genes if their spread is this many times that along the other side.
@@ -49,7 +50,12 @@ def _sheet_names_the_rows(rows: list[str], columns: list[str], sheet: pd.DataFra
     of_columns = pairings(columns, sheet)[0].n_found / max(1, len(columns))
     if of_columns > 2 * len(sheet) / len(rows):
         return False  # The rows could not come near that share.
-    of_rows = pairings(rows, sheet)[0].n_found / len(rows)
+    n_in_rows = pairings(rows, sheet)[0].n_found
+    if 0 < n_in_rows <= len(sheet) / 2:  # Perhaps by chance, with the ids inside longer names.
+        fields = fields_around_ids(dict(enumerate(columns)), sheet)
+        if any(len(field.samples) > n_in_rows for field in fields):
+            return False
+    of_rows = n_in_rows / len(rows)
     if of_rows and of_columns / 2 <= of_rows <= 2 * of_columns:
         raise _ambiguous("the sample sheet names both the rows and the columns")
     return of_rows > of_columns
