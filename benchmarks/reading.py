@@ -65,9 +65,12 @@ def main():
         seconds = pd.DataFrame(
             {matrix.name: measure(matrix, sheet, arguments.repeats, clock) for matrix in matrices}
         ).T
-    ratios = seconds.drop(columns="read_csv").div(seconds["read_csv"], axis=0)
-    print(f"pandas {pd.__version__}")
-    print(pd.concat({"seconds": seconds, "× read_csv": ratios}, axis=1).round(2).to_string())
+    print(f"pandas {pd.__version__}\n")
+    print("| File | `read_csv` | `read_expression` | `read_dataset` |")
+    print("|---|---|---|---|")
+    for file, row in seconds.iterrows():
+        ours = [f"{value:.2f} s ({value / row['read_csv']:.2f}×)" for value in row.iloc[1:]]
+        print(f"| {file} | {row['read_csv']:.2f} s | {' | '.join(ours)} |")
 
 
 if __name__ == "__main__":

@@ -3,12 +3,10 @@
 import re
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from ..._errors import OptionError
 from ..._phrases import listing
-from .._files import check_cells
 from .._layout import read_table
 from .._matrix import Matrix, find_symbols
 from .._measurements import kind_of, preferred
@@ -16,12 +14,12 @@ from .._messages import choice_error
 from .._request import Request
 from .._sheet import table_as_sheet
 from .._source import Format, Source
-from .._table import as_text, frame_as_table, trim
+from .._table import Table, as_text, frame_as_table
+from .r_tables import as_array, as_frame, is_frame, is_matrix, is_numeric_frame
 from .r_values import RValue, parse
 
 _RDATA = re.compile(rb"RD[XAB][23]\r?\n")
 _RDS = re.compile(rb"[XB]\n(\0\0\0[\2\3]|[\2\3]\0\0\0)|A\r?\n[23]\r?\n")
-_SPARSE = "dgCMatrix"
 # These classes hold logs, in a matrix whose name does not say so.
 _OF_LOGS = {"EList", "DESeqTransform"}
 # The matrices of limma's, Biobase's and DESeq2's objects that are no measurements.
@@ -50,8 +48,10 @@ def _read_matrix(source: Source, request: Request) -> Matrix:
     objects = _read_objects(source)
     name = _choose_object(objects, request)
     value = objects.pop(name)
-    if _is_frame(value):
-        matrix = read_table(frame_as_table(_frame(value)), request)
+    if is_frame(value):
+        matrix = read_table(frame_as_table(as_frame(value)), request)
+    elif is_matrix(value):
+        matrix = read_table(_matrix_as_table(value, source), request)
     else:
         matrix = _container_as_matrix(value, source, request)
     if matrix.samples.shape[1] == 0:
@@ -60,15 +60,12 @@ def _read_matrix(source: Source, request: Request) -> Matrix:
 
 
 def _read_labels(source: Source) -> pd.DataFrame:
-    objects = _read_objects(source)
-    frames = [_frame(value) for value in objects.values() if _is_frame(value)]
-    for value in objects.values():
-        about_samples = _container(value).about_samples
-        if about_samples is not None and not frames:
-            frames.append(_frame(about_samples))
-    # Beside a matrix that is a data frame too, the sheet is the one with fewer cells.
+    values = _read_objects(source).values()
+    own = (_container(value).about_samples for value in values)
+    frames = list(map(as_frame, list(filter(is_frame, values)) or filter(None, own)))
     if not frames:
         raise ValueError("The file holds no data frame. Pass a sample sheet.")
+    # Beside a matrix that is a data frame too, the sheet is the one with fewer cells.
     return table_as_sheet(frame_as_table(min(frames, key=lambda frame: frame.size)))
 
 
@@ -102,7 +99,7 @@ def _choose_object(objects: dict[str, RValue], request: Request) -> str:
     if len(objects) == 1:
         return next(iter(objects))
     names = [name for name, value in objects.items() if _container(value).matrices]
-    frames = [name for name, value in objects.items() if _is_numeric_frame(value)]
+    frames = [name for name, value in objects.items() if is_numeric_frame(value)]
     if len(names + frames) != 1:
         problem = "It is not clear which object holds the expression values."
         raise choice_error(problem, "r_object", names + frames or objects)
@@ -113,17 +110,17 @@ def _choose_object(objects: dict[str, RValue], request: Request) -> str:
 
 def _container(value: RValue) -> Container:
     """Take an object apart by its slots, so that subclasses are read too."""
-    if _is_matrix(value):
+    if is_matrix(value):
         return Container({"": value})
     if value.slot("assays") and value.slot("colData"):
         return _summarized_experiment(value)
     if assay_data := value.slot("assayData"):  # Biobase's ExpressionSet
         about_samples = value.slot("phenoData", "data")
         return Container(_matrices(assay_data), about_samples, value.slot("featureData", "data"))
-    if value.type != "VEC" or _is_frame(value) or "MArrayLM" in value.classes:
+    if value.type != "VEC" or is_frame(value) or "MArrayLM" in value.classes:
         return Container({})
     parts = value.items()  # edgeR's DGEList, limma's EList, tximport's list
-    frames = (part for name, part in parts.items() if _is_frame(part) and name != "genes")
+    frames = (part for name, part in parts.items() if is_frame(part) and name != "genes")
     about_samples = parts.get("samples") or parts.get("targets") or next(frames, None)
     return Container(_matrices(value), about_samples, parts.get("genes"))
 
@@ -144,7 +141,17 @@ def _summarized_experiment(value: RValue) -> Container:
 
 def _matrices(collection: RValue) -> dict[str, RValue]:
     items = collection.items().items()
-    return {name: one for name, one in items if _is_matrix(one) and name not in _NO_MEASUREMENTS}
+    return {name: one for name, one in items if is_matrix(one) and name not in _NO_MEASUREMENTS}
+
+
+def _matrix_as_table(value: RValue, source: Source) -> Table:
+    """Lay out a bare matrix, which may have either orientation, and columns of annotation."""
+    values, rows, columns = as_array(value, source.max_bytes)
+    if rows is None or columns is None:
+        source.notes.append("Numbered the rows or columns that have no names.")
+    n_rows, n_columns = values.shape
+    frame = pd.DataFrame(values, rows or _numbers(n_rows), columns or _numbers(n_columns))
+    return frame_as_table(frame)
 
 
 def _container_as_matrix(value: RValue, source: Source, request: Request) -> Matrix:
@@ -152,28 +159,20 @@ def _container_as_matrix(value: RValue, source: Source, request: Request) -> Mat
     if not container.matrices:
         raise _unreadable(value)
     name = _choose_matrix(list(container.matrices), request)
-    values, genes, samples = _dense(container.matrices[name], source.max_bytes)
-    kind = "log" if _OF_LOGS.intersection(value.classes) else kind_of(name)
-    if _is_matrix(value):  # A bare matrix may have either orientation, and annotation columns.
-        frame = pd.DataFrame(values, genes, samples)
-        if genes is None or samples is None:
-            source.notes.append("Numbered the rows or columns that have no names.")
-            frame.index = genes or _numbers(len(frame))
-            frame.columns = samples or _numbers(frame.shape[1])
-        return read_table(frame_as_table(frame), request)
-
-    about_samples = _frame(container.about_samples)
-    if not isinstance(about_samples.index, pd.RangeIndex):
-        # A SummarizedExperiment's names overrule those of its matrices.
-        samples = list(map(str, about_samples.index)) if value.slot("colData") else samples
+    values, genes, samples = as_array(container.matrices[name], source.max_bytes)
+    # A SummarizedExperiment's own names overrule those of its matrices.
+    samples = value.names_in("colData", "rownames") or samples or _numbers(values.shape[1])
     genes = container.gene_names or genes or _numbers(len(values))
-    X = pd.DataFrame(values.T, samples or _numbers(values.shape[1]), genes)
-    symbols = find_symbols(
-        (field, as_text(cells))
-        for field, cells in _frame(container.about_genes).items()
-        if len(cells) == len(genes)
-    )
-    return Matrix(X, _about(X.index, about_samples, is_aligned=bool(value.classes)), symbols, kind)
+    X = pd.DataFrame(values.T, samples, genes)
+
+    # A class keeps its annotation in the order of the samples, and a plain list need not.
+    annotation = _about(X.index, as_frame(container.about_samples), is_aligned=bool(value.classes))
+    about_genes = as_frame(container.about_genes)
+    symbols = None
+    if len(about_genes) == len(genes):
+        symbols = find_symbols((field, as_text(cells)) for field, cells in about_genes.items())
+    kind = "log" if _OF_LOGS.intersection(value.classes) else kind_of(name)
+    return Matrix(X, annotation, symbols, kind)
 
 
 def _choose_matrix(names: list[str], request: Request) -> str:
@@ -200,71 +199,12 @@ def _about(samples: pd.Index, frame: pd.DataFrame, is_aligned: bool) -> pd.DataF
 def _with_sheet_among(objects: dict[str, RValue], matrix: Matrix, notes: list[str]) -> Matrix:
     """Annotate the samples from the first other data frame of the file that lists them all."""
     for name, value in objects.items():
-        if _is_frame(value) and not _is_numeric_frame(value):
-            samples = _about(matrix.X.index, _frame(value), is_aligned=False)
+        if is_frame(value) and not is_numeric_frame(value):
+            samples = _about(matrix.X.index, as_frame(value), is_aligned=False)
             if samples.shape[1]:
                 notes.append(f"Took the annotation of the samples from {name!r}.")
                 return matrix._replace(samples=samples)
     return matrix
-
-
-def _is_matrix(value: RValue) -> bool:
-    is_dense = value.type in ("INT", "REAL") and len(value.names_in("dim") or []) == 2
-    return is_dense or _SPARSE in value.classes or "dgeMatrix" in value.classes
-
-
-def _dense(value: RValue, max_bytes: int) -> tuple[np.ndarray, list[str] | None, list[str] | None]:
-    """Give a matrix with its row and column names."""
-    slots = {name.lower(): slot for name, slot in value.attributes.items()}
-    shape = tuple(slots["dim"].numbers())
-    check_cells(shape[0], shape[1], max_bytes)
-    if _SPARSE in value.classes:
-        from scipy.sparse import csc_array
-
-        values = csc_array(tuple(slots[name].numbers() for name in "xip"), shape).toarray()
-    else:
-        values = slots.get("x", value).numbers().reshape(shape, order="F")
-    names = [side.text() for side in slots["dimnames"].elements()] if "dimnames" in slots else []
-    rows, columns = (list(map(trim, side)) or None for side in names or [[], []])
-    return values, rows, columns
-
-
-def _is_frame(value: RValue) -> bool:
-    return "data.frame" in value.classes or bool(value.slot("listData") and value.slot("nrows"))
-
-
-def _is_numeric_frame(value: RValue) -> bool:
-    """Tell whether most columns of a data frame hold numbers, as those of a matrix do."""
-    columns = (value.slot("listData") or value).elements() if _is_frame(value) else []
-    return sum(map(_is_numeric, columns)) > max(2, 0.6 * len(columns))
-
-
-def _is_numeric(column: RValue) -> bool:
-    return column.type in ("INT", "REAL") and not column.classes
-
-
-def _frame(value: RValue | None) -> pd.DataFrame:
-    """Convert a data.frame or a DataFrame of S4Vectors, but for columns that are no vectors."""
-    if value is None or not _is_frame(value):
-        return pd.DataFrame()
-    listed = value.slot("listData") or value
-    columns = [
-        pd.Series(column.numbers() if _is_numeric(column) else column.text(), name=name)
-        for name, column in zip(listed.names_in("names") or [], listed.elements(), strict=False)
-        if column.type in ("LGL", "INT", "REAL", "STR") and not column.slot("dim")
-    ]
-    rows = _row_names(value)
-    if not columns:
-        return pd.DataFrame(index=rows)
-    frame = pd.concat(columns, axis=1)
-    return frame if rows is None else frame.set_axis(rows)
-
-
-def _row_names(frame: RValue) -> pd.Index | None:
-    names = frame.slot("rownames") or frame.slot("row.names")
-    if names is None or not all(names.text()[:1]):  # R stores the row names 1 to n as NA and n.
-        return None
-    return pd.Index(names.text() if names.type == "STR" else names.numbers())
 
 
 def _text(cells: pd.Series) -> pd.Series:
