@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import sklearn
 from imblearn.pipeline import make_pipeline
 from sklearn import model_selection as selection
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
@@ -67,6 +68,25 @@ def test_two_genes_by_the_between_within_ratio_and_lda(cv):
     model = make_pipeline(REMOVER, SelectKBest(f_classif, k=2), LinearDiscriminantAnalysis())
     scores = selection.cross_validate(model, X, Y, cv=cv, scoring=StrategyScorer())
     assert binomial_interval(1 - scores["test_accuracy"].mean(), len(Y))[1] < 0.3
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_the_manuals_nested_search_takes_donors_to_every_level(routing):
+    donors = np.arange(len(Y)) % 24
+    folds = selection.StratifiedGroupKFold(2)
+    model = make_pipeline(REMOVER, SelectKBest(f_classif), LinearDiscriminantAnalysis())
+    search = selection.GridSearchCV(model, {"selectkbest__k": [2]}, cv=folds)
+    options = {"params": {"groups": donors}}
+    if not routing:
+        options = {"groups": donors, "params": {"groups": donors, "outlierremover__groups": donors}}
+    with sklearn.config_context(enable_metadata_routing=routing):
+        runs = selection.cross_validate(
+            search, X, Y, cv=folds, scoring=StrategyScorer(), return_estimator=True, **options
+        )
+    assert runs["test_balanced_accuracy"].mean() > 0.7
+    for fitted in runs["estimator"]:
+        counts = fitted.best_estimator_[0].detector_.resample_counts_
+        assert (counts[:, :12] == counts[:, 12:]).all()  # A donor's samples are drawn together.
 
 
 def test_nested_search_for_the_gene_count_is_honest_on_noise():
