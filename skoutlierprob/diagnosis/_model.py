@@ -380,7 +380,7 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
             A ValueError, if the file is damaged, foreign, oversized or from a newer release.
         """
         stored = read_model(path)
-        model = cls(**{name: stored.recipe[name] for name in cls().get_params()})
+        model = cls(**stored.recipe)
         if model.classifier is None:
             model.classifier = clone(stored.classifier)
         model._genes = None if stored.genes is None else pd.Index(stored.genes)

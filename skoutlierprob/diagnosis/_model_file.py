@@ -129,8 +129,10 @@ def _unpack(arrays: dict[str, np.ndarray]) -> StoredModel:
         scale = _SCALES[description["scale"]].from_arrays(_part(arrays, "scale"))
     except ValueError as error:
         raise damaged("its scale cannot be rebuilt") from error
+    if isinstance(scale, LogScale) and scale.step.support_.tolist() != [True] * lengths["genes"]:
+        raise damaged("its scale is for other genes")
 
-    recipe = description["recipe"]
+    recipe = {name: description["recipe"][name] for name in _RECIPE}
     return StoredModel(
         recipe=recipe,
         values=description["values"],
