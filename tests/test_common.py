@@ -34,7 +34,7 @@ EXPECTED_FAILURES = {
 
 
 def all_estimators():
-    for name in ("detection", "genes", "classifiers"):
+    for name in ("detection", "genes", "classifiers", "diagnosis"):
         module = importlib.import_module(f"skoutlierprob.{name}")
         for kind in (getattr(module, public) for public in module.__all__):
             if not (inspect.isclass(kind) and issubclass(kind, BaseEstimator)):
@@ -65,6 +65,7 @@ def expected_failures(estimator):
 
 
 @pytest.mark.filterwarnings("ignore::skoutlierprob.detection.UnjudgedClassWarning")
+@pytest.mark.filterwarnings("ignore::skoutlierprob.detection.SmallCohortWarning")
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @estimator_checks.parametrize_with_checks(FITTABLE, expected_failed_checks=expected_failures)
 def test_scikit_learns_common_checks(estimator, check):

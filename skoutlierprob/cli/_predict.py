@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from .._containers import as_text
+from .._errors import OptionError
 from ..diagnosis import DiagnosticModel
 from ..io import Study
 from ..report import PredictionReport
@@ -52,12 +53,21 @@ def predict(options: Namespace, console: Console) -> None:
 
 def _read_oriented(genes: pd.Index, options: Namespace, console: Console) -> Study:
     """Read the samples. If nothing else says which way a table lies, the model's genes do."""
-    study = read_samples(options, console)
-    is_settled = options.samples_in or options.labels
-    if is_settled or as_text(study.X.columns).isin(genes).any():
-        return study
-    if not as_text(study.X.index).isin(genes).any():
-        return study
-    console.notes.clear()
-    console.progress("The model's genes name the columns, so the samples are in rows.")
-    return read_samples(Namespace(**vars(options) | {"samples_in": "rows"}), console)
+    if options.samples_in or options.labels:
+        return read_samples(options, console)
+    try:
+        study = read_samples(options, console)
+    except OptionError as error:
+        if error.option != "samples_in":
+            raise
+        study = _read_with_samples_in("columns", options, console)
+    n_as_samples = as_text(study.X.index).isin(genes).sum()
+    if n_as_samples > as_text(study.X.columns).isin(genes).sum():
+        console.progress("The model's genes name the columns, so the samples are in rows.")
+        return _read_with_samples_in("rows", options, console)
+    return study
+
+
+def _read_with_samples_in(side: str, options: Namespace, console: Console) -> Study:
+    console.notes.clear()  # They describe the reading that this one replaces.
+    return read_samples(Namespace(**vars(options) | {"samples_in": side}), console)

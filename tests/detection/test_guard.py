@@ -89,9 +89,10 @@ def test_a_small_cohort_warns_and_declines_only_gross_faults():
     X, y = draw(212, rng)
     with pytest.warns(SmallCohortWarning, match="needs 19 independent .* the cohort has 12"):
         guard = NewSampleGuard().fit(X[:12], y[:12])
-    assert guard.pvalues(X[12:]).min() == pytest.approx(1 / 13)
     assert declined(guard, X[12:]) < 0.05
-    assert declined(guard, rng.permuted(X[12:], axis=1)) == 1
+    shuffled = guard.assess(rng.permuted(X[12:], axis=1))
+    assert shuffled["declined"].all()
+    assert_allclose(shuffled["outlier_pvalue"], 1 / 13)
     assert NewSampleGuard().fit(X[:19], y[:19]).smallest_pvalue_ == 0.05
 
 

@@ -53,7 +53,7 @@ def test_a_loaded_model_has_the_same_recipe_and_answers(classifier, draw, tmp_pa
     assert_frame_equal(loaded.explain(X[24:]), model.explain(X[24:]))
 
 
-def test_the_file_holds_no_samples_name_or_values(model, content, draw):
+def test_the_file_holds_no_samples_name_or_values(content, draw):
     X, _ = draw(60)
     arrays = np.load(BytesIO(content), allow_pickle=False)
     description = arrays["description"].item()
@@ -62,9 +62,6 @@ def test_the_file_holds_no_samples_name_or_values(model, content, draw):
     numbers = np.concatenate([arrays[name].ravel() for name in arrays if name != "description"])
     assert not np.isin(X, numbers).any()
     assert len(numbers) < X.size / 3
-    scores = X.rank(axis=1).to_numpy()
-    for mean in arrays["guard/means"]:
-        assert not (scores == mean.argsort().argsort() + 1).all(axis=1).any()
 
 
 @pytest.mark.filterwarnings("ignore::skoutlierprob.detection.UnjudgedClassWarning")

@@ -53,7 +53,9 @@ def test_the_displays_draw_the_calibration_and_the_decline_curve():
     points = drawn.points_["all"].lines[0].get_xydata()
     assert_allclose(points, [[0.1, 1 / 3], [0.3, 0.5], [0.7, 1], [0.9, 0.75]])
     curve = DeclineCurveDisplay.from_validation(validation, "accuracy", ax=Figure().subplots())
-    assert_allclose(np.unique(curve.line_.get_xydata(), axis=0), [[0, 0.7], [0.1, 7 / 9], [0.2, 7 / 8]])
+    assert_allclose(
+        np.unique(curve.line_.get_xydata(), axis=0), [[0, 0.7], [0.1, 7 / 9], [0.2, 7 / 8]]
+    )
 
 
 def test_a_cohort_that_is_all_declined_keeps_its_figures():
