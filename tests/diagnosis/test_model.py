@@ -66,7 +66,7 @@ def test_a_few_missing_genes_are_named_and_too_many_are_refused(model, draw):
     for fewer in (X.drop(columns=used[:5]), X.iloc[:, :200]):
         with pytest.raises(ValueError, match="Too many are missing"):
             model.predict(fewer)
-    with pytest.raises(ValueError, match="named like 'g0'.* like 'G0'"):
+    with pytest.raises(ValueError, match=r"named like 'g0'.* like 'G0'"):
         model.predict(X.rename(columns=str.upper))
     with pytest.raises(ValueError, match="transposed"):
         model.predict(X.T)

@@ -10,7 +10,7 @@ from skoutlierprob.diagnosis import Validation, validate_by_folds
 from skoutlierprob.plotting import DeclineCurveDisplay, ProbabilityCalibrationDisplay
 
 CLASSES = ["ill", "normal"]
-# Of six ill samples two are missed, and one of those is declined; of four normal ones, one is wrong.
+# Two of six ill samples are missed, and one of those is declined. One normal sample is wrong.
 ILL = np.array([0.9, 0.9, 0.9, 0.7, 0.3, 0.1, 0.1, 0.1, 0.3, 0.9])
 TRUTH = ["ill"] * 6 + ["normal"] * 4
 PVALUES = np.array([0.9, 0.8, 0.7, 0.6, 0.55, 0.02, 0.9, 0.8, 0.7, 0.08])
