@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from .._kernels.svm.calibrated_pair import CalibratedPair, deal_folds
+from .._kernels.svm.calibrated_pair import CalibratedPair, deal_folds, find_originals
 from .._kernels.svm.platt_scaling import couple_pairs
 from .._memory import check_memory
 from ._base import Training
@@ -75,10 +75,14 @@ class PlattSVM(LinearClassifier):
         ]
 
         kernel = np.zeros((n_samples, n_samples))
+        may_have_copies = True
         for previous, count in zip([0, *counts], counts, strict=False):
             added = standard[:, previous:count]
             kernel += added @ added.T
-            folds = deal_folds(standard[:, :count], training.labels)
+            if may_have_copies:  # Once all samples differ, more genes cannot change the folds.
+                originals = find_originals(standard[:, :count], training.labels)
+                folds = deal_folds(originals, training.labels)
+                may_have_copies = len(set(originals.tolist())) < n_samples
             duals = np.zeros((len(pairs), n_samples))
             intercepts = np.empty(len(pairs))
             for row, pair in enumerate(pairs):

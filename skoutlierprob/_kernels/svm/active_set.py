@@ -31,8 +31,8 @@ from .cholesky_updates import delete_sample, solve_lower, solve_upper
 _TOLERANCE = 1e-7
 # A round moves the samples that break the rule by this share of the worst or more. Set by timing.
 _SHARE_OF_WORST = 0.5
-# Moves for each sample, after which rounding must be to blame. Hard problems take about 3.
-_MOST_MOVES = 30
+# Rounds for each sample, after which rounding must be to blame. Classes of noise take under 1.
+_MOST_ROUNDS = 10
 # A dual within this share of its range from a bound is at that bound, but for rounding.
 _AT_BOUND = 1e-12
 
@@ -121,9 +121,13 @@ def _extreme_slopes(problem: _Problem, slopes: np.ndarray) -> tuple[float, float
 def _optimise(
     problem: _Problem, free: _FreeSet, slopes: np.ndarray, counted: np.ndarray, tolerance: float
 ) -> None:
-    """Move duals in rounds, until none breaks the rule. Leave their slopes in `slopes`."""
+    """Move duals in rounds, until none breaks the rule. Leave their slopes in `slopes`.
+
+    `counted` is room for the duals as they were when the slopes were last brought up to date.
+    """
     kernel, signs, low, high, duals = problem
     n = len(duals)
+    # F starts with the duals that are between their bounds, and at least one that can move.
     size = np.int64(0)
     for sample in range(n):
         slopes[sample] = signs[sample]
@@ -132,23 +136,23 @@ def _optimise(
         if is_inside or (size == 0 and low[sample] < high[sample]):
             size = _move(problem, free, size, sample, tolerance)
 
-    n_moves = 0
+    n_rounds = 0
     while True:
         _update_slopes(kernel, duals, counted, slopes)
         level = slopes[free.samples[0]]
-        worst = 0.0
+        worst = np.float64(0)
         for sample in range(n):
             breach = _breach(slopes[sample] - level, low[sample], duals[sample], high[sample])
             if breach > worst and not free.is_member[sample]:
                 worst = breach
-        if worst <= tolerance or n_moves > _MOST_MOVES * n:
+        if worst <= tolerance or n_rounds > _MOST_ROUNDS * n:
             return
         least = _SHARE_OF_WORST * worst
         for sample in range(n):
             breach = _breach(slopes[sample] - level, low[sample], counted[sample], high[sample])
             if breach >= least and not free.is_member[sample]:
                 size = _move(problem, free, size, sample, least)
-        n_moves += 1
+        n_rounds += 1
 
 
 @compiled_step

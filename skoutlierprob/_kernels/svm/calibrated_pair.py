@@ -8,23 +8,29 @@ from .platt_scaling import fit_sigmoid
 _N_FOLDS = 5  # As in LIBSVM, which the paper's e1071 calls.
 
 
-def deal_folds(standard: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def find_originals(standard: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each sample, the first one with the same class and the same values."""
+    # Unequal samples all but never agree in a sum with irrational weights.
+    fingerprints = (standard * np.cos(np.arange(standard.shape[1]))).sum(axis=1)
+    _, firsts, groups = np.unique(
+        fingerprints + 1j * labels, return_index=True, return_inverse=True
+    )
+    return firsts[groups]
+
+
+def deal_folds(originals: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Deal the samples out to the folds, class by class; -1 for a class's only sample.
 
     Copies of a sample, as in a bootstrap resample, share a fold. Otherwise a held-out sample
     would be predicted by its own copy.
     """
-    # Unequal samples all but never agree in a sum with irrational weights.
-    fingerprints = (standard * np.cos(np.arange(standard.shape[1]))).sum(axis=1)
-    _, originals, copy_of = np.unique(
-        fingerprints + 1j * labels, return_index=True, return_inverse=True
-    )
-    dealt = originals[np.lexsort((originals, labels[originals]))]
+    distinct = np.unique(originals)
+    dealt = distinct[labels[distinct].argsort(kind="stable")]
     class_sizes = np.bincount(labels[dealt])
     dealt = dealt[class_sizes[labels[dealt]] > 1]
     folds = np.full(len(labels), -1)
     folds[dealt] = np.arange(len(dealt)) % _N_FOLDS
-    return folds[originals[copy_of]]
+    return folds[originals]
 
 
 class CalibratedPair:

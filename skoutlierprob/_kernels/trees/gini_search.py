@@ -24,7 +24,7 @@ import numpy as np
 
 from ..compiled import compiled_step
 from ..lanes.vector_type import WIDTH, each, if_greater, load, store
-from .nodes import START, STOP, WEIGHT, Resample, total_weight
+from .nodes import START, STOP, WEIGHT, Resample, Summary
 
 Lanes = Any
 
@@ -36,25 +36,11 @@ _WIDTH = np.uint64(WIDTH)
 
 
 @compiled_step
-def suits_walk(node: np.ndarray, n_present: int, n_ranks: int) -> bool:
+def suits_walk(summary: Summary, n_ranks: int) -> bool:
     """Whether the walk is the cheaper search."""
-    size = 0
-    for row in range(n_present):
-        size += node[row, STOP] - node[row, START]
-    largest = _largest_class(node, n_present)
-    n_candidates = size - (node[largest, STOP] - node[largest, START])
-    return _WALK_COST * n_ranks * n_present < n_candidates * (size + _CANDIDATE_COST * n_present)
-
-
-@compiled_step
-def _largest_class(node: np.ndarray, n_present: int) -> int:
-    largest = largest_size = 0
-    for row in range(n_present):
-        size = node[row, STOP] - node[row, START]
-        if size > largest_size:
-            largest = row
-            largest_size = size
-    return largest
+    walk = _WALK_COST * n_ranks * summary.n_present
+    comparison = summary.n_others * (summary.size + _CANDIDATE_COST * summary.n_present)
+    return walk < comparison
 
 
 @compiled_step
@@ -67,24 +53,24 @@ def _purity(left: Lanes, right: Lanes, left_squares: Lanes, right_squares: Lanes
 def compare_samples(
     resample: Resample,
     node: np.ndarray,
-    n_present: int,
-    genes: np.ndarray,
+    summary: Summary,
+    gene_starts: np.ndarray,
     n_lanes: int,
     node_ranks: np.ndarray,
 ) -> tuple[Lanes, Lanes]:
     """Try the cuts just before and just after each sample outside the largest class."""
     ranks, samples, copies = resample
+    n_present = summary.n_present
     for row in range(n_present):
         for place in range(np.uint64(node[row, START]), np.uint64(node[row, STOP])):
             sample = samples[place]
             for lane in range(np.uint64(n_lanes)):
-                node_ranks[place * _WIDTH + lane] = ranks[genes[lane] + sample]
+                node_ranks[place * _WIDTH + lane] = ranks[gene_starts[lane] + sample]
 
     zero = best = best_cut = each(0)
-    total = each(total_weight(node, n_present))
-    largest = _largest_class(node, n_present)
+    total = each(summary.weight)
     for own_row in range(n_present):
-        if own_row == largest:
+        if own_row == summary.largest:
             continue
         for candidate in range(node[own_row, START], node[own_row, STOP]):
             rank = load(node_ranks, candidate)
@@ -119,7 +105,7 @@ def fill_table(
     resample: Resample,
     node: np.ndarray,
     n_present: int,
-    genes: np.ndarray,
+    gene_starts: np.ndarray,
     n_lanes: int,
     table: np.ndarray,
 ) -> None:
@@ -131,17 +117,18 @@ def fill_table(
             sample = samples[place]
             weight = np.float32(copies[sample])
             for lane in range(np.uint64(n_lanes)):
-                rank = np.uint64(ranks[genes[lane] + sample])
+                rank = np.uint64(ranks[gene_starts[lane] + sample])
                 table[(class_start + rank) * _WIDTH + lane] += weight
 
 
 @compiled_step
 def walk_table(
-    table: np.ndarray, n_ranks: int, node: np.ndarray, n_present: int, passed: np.ndarray
+    table: np.ndarray, n_ranks: int, node: np.ndarray, summary: Summary, passed: np.ndarray
 ) -> tuple[Lanes, Lanes]:
     """Try the cut after each rank, and empty the table on the way."""
+    n_present = summary.n_present
     zero = best = best_cut = cut = each(0)
-    total = each(total_weight(node, n_present))
+    total = each(summary.weight)
     for row in range(n_present):
         store(passed, row, zero)
     for rank in range(n_ranks):

@@ -1,4 +1,4 @@
-"""The nodes of a growing tree: planting the root, dividing a node, and a leaf's vote.
+"""The nodes of a growing tree: planting the root, dividing a node, and reading a leaf.
 
 Training samples are numbered class by class, and so are a tree's drawn `samples`. A node is a small
 table with a row for each class that is present in it. That class's samples are
@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import compiled_step
-from .split_mix import random_below
 
 LABEL, START, STOP, WEIGHT = range(4)
 
@@ -34,6 +33,23 @@ class Stack(NamedTuple):
     """The number of rows of each."""
 
 
+class Summary(NamedTuple):
+    """What the steps need to know of a node as a whole."""
+
+    n_present: int
+    """Its rows."""
+    size: int
+    """Its samples, without their copies."""
+    weight: int
+    """Its samples, with their copies."""
+    squares: int
+    """The sum of the classes' squared weights."""
+    largest: int
+    """The row with the most samples."""
+    n_others: int
+    """The samples in the other rows."""
+
+
 @compiled_step
 def plant(resample: Resample, copies: np.ndarray, class_stops: np.ndarray, stack: Stack) -> None:
     """Fill the resample from `copies`, and put its root at the bottom of the stack."""
@@ -52,12 +68,21 @@ def plant(resample: Resample, copies: np.ndarray, class_stops: np.ndarray, stack
 
 
 @compiled_step
-def pop(stack: Stack, top: int, node: np.ndarray) -> int:
-    """Copy the node at `top` to `node`, and return its number of rows."""
-    for row in range(stack.n_present[top]):
+def pop(stack: Stack, top: int, node: np.ndarray) -> Summary:
+    """Copy the node at `top` to `node`."""
+    place = np.uint64(top)
+    size = weight = squares = largest = largest_size = 0
+    for row in range(stack.n_present[place]):
         for column in range(4):
-            node[row, column] = stack.nodes[top, row, column]
-    return stack.n_present[top]
+            node[row, column] = stack.nodes[place, row, column]
+        class_size = node[row, STOP] - node[row, START]
+        size += class_size
+        weight += node[row, WEIGHT]
+        squares += node[row, WEIGHT] * node[row, WEIGHT]
+        if class_size > largest_size:
+            largest = row
+            largest_size = class_size
+    return Summary(stack.n_present[place], size, weight, squares, largest, size - largest_size)
 
 
 @compiled_step
@@ -116,21 +141,10 @@ def _add_row(stack: Stack, place: int, label: int, start: int, stop: int, weight
 
 
 @compiled_step
-def total_weight(node: np.ndarray, n_present: int) -> int:
-    """The number of copies in a node."""
-    total = 0
-    for row in range(n_present):
-        total += node[row, WEIGHT]
-    return total
-
-
-@compiled_step
-def vote(node: np.ndarray, n_present: int, state: np.ndarray) -> int:
-    """A leaf's class. If no gene tells its samples apart, one of them is drawn to decide."""
+def label_of_copy(node: np.ndarray, copy: int) -> int:
+    """The class of one of a node's copies, which are counted row by row."""
     row = 0
-    if n_present > 1:
-        ticket = random_below(total_weight(node, n_present), state)
-        while ticket >= node[row, WEIGHT]:
-            ticket -= node[row, WEIGHT]
-            row += 1
+    while copy >= node[row, WEIGHT]:
+        copy -= node[row, WEIGHT]
+        row += 1
     return node[row, LABEL]

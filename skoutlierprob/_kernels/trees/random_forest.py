@@ -11,7 +11,7 @@ import numpy as np
 from ..compiled import compiled, compiled_step
 from ..lanes.vector_type import WIDTH, lane_table, store
 from .gini_search import compare_samples, fill_table, suits_walk, walk_table, walk_two_classes
-from .nodes import WEIGHT, Resample, Stack, divide, plant, pop, total_weight, vote
+from .nodes import Resample, Stack, divide, label_of_copy, plant, pop
 from .split_mix import random_below
 from .voting import Trees
 
@@ -106,7 +106,7 @@ class ForestGrower:
         )
         roots, children, split_genes, thresholds = self._trees
         parts = roots, children[:size], split_genes[:size], thresholds[:size]
-        return Trees(*(part.copy() for part in parts)), gains
+        return Trees(*(part.copy() for part in parts)), gains.clip(0)
 
 
 def _rank(by_gene: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -150,30 +150,33 @@ def _grow(
         links[0] = -1
         top = np.int64(0)
         while top >= 0:
-            n_present = pop(stack, top, node)
+            summary = pop(stack, top, node)
+            n_present = summary.n_present
 
             # Beyond `n_tried`, genes are drawn only while all have been constant in this node.
             best = _Cut(0, 0, 0.0)
             n_seen = np.int64(0)
             while n_present > 1 and n_seen < (n_tried if best.purity > 0 else len(genes)):
                 n_lanes = _draw_genes(genes, n_seen, n_tried, state, n_ranks, tried)
-                if not suits_walk(node, n_present, n_ranks):
-                    lanes = compare_samples(resample, node, n_present, tried, n_lanes, node_ranks)
+                if not suits_walk(summary, n_ranks):
+                    lanes = compare_samples(resample, node, summary, tried, n_lanes, node_ranks)
                 else:
                     fill_table(resample, node, n_present, tried, n_lanes, table)
                     if n_present == 2:
                         lanes = walk_two_classes(table, n_ranks, node)
                     else:
-                        lanes = walk_table(table, n_ranks, node, n_present, passed)
+                        lanes = walk_table(table, n_ranks, node, summary, passed)
                 best = _better_cut(best, lanes, genes, n_seen, n_lanes, found)
                 n_seen += n_lanes
 
             if best.purity == 0:
-                _hang(trees, tree, links[top], vote(node, n_present, state))
+                # If no gene tells a leaf's classes apart, a random one of its copies decides.
+                label = label_of_copy(node, random_below(summary.weight, state))
+                _hang(trees, tree, links[top], label)
                 top -= 1
                 continue
             below, above = divide(resample, node, n_present, best.gene, best.rank, stack, top)
-            gains[best.gene] += _gain(best.purity, node, n_present)
+            gains[best.gene] += best.purity - summary.squares / summary.weight
             threshold = _round_between(levels[best.gene, below], levels[best.gene, above])
             _add_split(trees, size, best.gene, threshold)
             _hang(trees, tree, links[top], size)
@@ -227,16 +230,6 @@ def _hang(trees: Trees, tree: int, link: int, number: int) -> None:
         trees.roots[tree] = number
     else:
         trees.children[link // 2, link % 2] = number
-
-
-@compiled_step
-def _gain(purity: float, node: np.ndarray, n_present: int) -> float:
-    """How much a cut of this purity lowers the node's Gini impurity, times its weight."""
-    squares = 0
-    for row in range(n_present):
-        squares += node[row, WEIGHT] * node[row, WEIGHT]
-    gain = purity - squares / total_weight(node, n_present)
-    return gain if gain > 0 else 0.0
 
 
 @compiled_step

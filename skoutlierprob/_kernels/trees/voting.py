@@ -56,9 +56,13 @@ def _descend(trees: Trees, values: np.ndarray, n_classes: int) -> np.ndarray:
     while len(nodes):
         row_starts = samples * n_genes
         for _ in range(_STEPS_A_COUNT):
-            tested = cells.take(row_starts + trees.genes.take(nodes))
-            is_above = tested > trees.thresholds.take(nodes)
-            nodes = trees.children.take(2 * nodes + is_above)
+            # `take` is much faster than indexing, and updates in place stay in the cache.
+            tested = trees.genes.take(nodes)
+            tested += row_starts
+            is_above = cells.take(tested) > trees.thresholds.take(nodes)
+            nodes *= 2
+            nodes += is_above
+            nodes = trees.children.take(nodes)
         arrived = np.flatnonzero(nodes < n_classes)
         ballots = samples.take(arrived) * n_classes + nodes.take(arrived)
         votes += np.bincount(ballots, minlength=len(votes))
