@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.exceptions import FitFailedWarning
 
 from .._containers import as_frame
 from .._kernels.linalg.geometry import geometry_bytes
@@ -15,7 +14,6 @@ from .._parallel import local_workers
 from .._positive_class import positive_position
 from .._seeding import as_seed, seed_unseeded
 from .._validation import check_count, check_finite, check_mask, check_share, is_view
-from .._warnings import warn_user
 from ..detection import (
     BootstrapOutlierProbability,
     as_bootstrap,
@@ -184,15 +182,7 @@ def compare_strategies(
         costs=cost_matrix,
         gappy=gappy,
     )
-    result = StrategyComparison(run, splitting.cv, found, seed)
-    for name, failed in result.failures.groupby("classifier", sort=False):
-        warn_user(
-            f"Classifier {name!r} failed in {len(failed)} fits, in {failed['repeat'].nunique()} of "
-            f"{len(tasks)} splits. Those means are NaN; see `failures`. The first error was "
-            f"{failed['error'].iloc[0]}",
-            FitFailedWarning,
-        )
-    return result
+    return StrategyComparison(run, splitting.cv, found, seed)
 
 
 def _check_memory(data: Data, recipe: Recipe, detects: bool, n_jobs: int | None) -> None:

@@ -34,6 +34,7 @@ def guessing_table(run: Run, confidence: float) -> pd.DataFrame:
     return pd.DataFrame(rows, pd.Index(strategies, name="strategy"))
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def _against_guessing(run: Run, strategy: str, confidence: float) -> dict[str, float | bool]:
     means = dict(zip(run.metrics, _intervals.mean(run.estimates[strategy][0, 0]), strict=True))
     if run.failed[strategy].any():
@@ -47,12 +48,12 @@ def _against_guessing(run: Run, strategy: str, confidence: float) -> dict[str, f
 
     balanced = means["balanced_accuracy"]
     trials = _independent_trials(run, strategy, balanced)
-    low, high = binomial_ends(balanced, np.float64(trials), confidence)
+    low, high = binomial_ends(np.asarray(balanced), np.asarray(trials), confidence)
     hits = balanced * trials
     pvalue = 1.0 if hits == 0 else betainc(hits, trials - hits + 1, chance)
     return {
         "accuracy": means["accuracy"],
-        "guessing_accuracy": np.mean(sizes[:, largest_class] / sizes.sum(axis=1)),
+        "guessing_accuracy": float(_intervals.mean(sizes[:, largest_class] / sizes.sum(axis=1))),
         "balanced_accuracy": balanced,
         "guessing_balanced_accuracy": float(chance),
         "low": float(low),

@@ -27,7 +27,7 @@ def removal_shares(run: Run, strategy: str) -> np.ndarray:
         return 1 - n_kept / n_offered
 
 
-def training_table(run: Run, strategy: str) -> pd.DataFrame:
+def training_table(run: Run, key: Any) -> pd.DataFrame:
     """How many samples each training set had, and how many of them were judged and removed."""
     rows = [
         {
@@ -35,7 +35,7 @@ def training_table(run: Run, strategy: str) -> pd.DataFrame:
             "n_judged": 0 if outcome.judgement is None else outcome.judgement.n_judged,
             "n_removed": len(outcome.offered) - len(outcome.train),
         }
-        for outcome in run.outcomes[strategy]
+        for outcome in run.outcomes[key]
     ]
     return pd.DataFrame(rows).rename_axis("repeat")
 

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
+from sklearn.exceptions import FitFailedWarning
 
 from .._validation import check_share, quoted
+from .._warnings import warn_user
 from ..detection import BootstrapOutlierProbability
 from . import _batches, _gene_tables, _model_tables, _performance_tables, _removal_tables
 from ._guessing import guessing_table
@@ -99,6 +101,7 @@ class StrategyComparison:
         self.excluded = pd.DataFrame(masks, samples).rename_axis(columns="strategy")
         self.scores = _performance_tables.score_table(run)
         self.failures = _performance_tables.failure_table(run)
+        _warn_of_failures(self.failures, len(self.splits))
 
     def summary(
         self,
@@ -632,6 +635,16 @@ class StrategyComparison:
                 "This needs a detector, but none of the strategies C, D and E was run."
             )
         return self.detector
+
+
+def _warn_of_failures(failures: pd.DataFrame, n_splits: int) -> None:
+    for name, failed in failures.groupby("classifier", sort=False):
+        warn_user(
+            f"Classifier {name!r} failed in {len(failed)} fits, in {failed['repeat'].nunique()} of "
+            f"{n_splits} splits. Those means are NaN; see `failures`. The first error was "
+            f"{failed['error'].iloc[0]}",
+            FitFailedWarning,
+        )
 
 
 def _check_choice(value: Any, options: Sequence[Any], name: str) -> None:

@@ -74,10 +74,14 @@ class Run:
     @cached_property
     def failed(self) -> dict[Any, np.ndarray]:
         """Classifiers × gene counts × splits of whether a model failed, by key."""
+        classifiers = list(self.recipe.classifiers)
+        n_genes = self.recipe.n_genes
         masks = {}
         for key, outcomes in self.outcomes.items():
-            by_split = [(outcome.predictions.labels < 0).any(axis=-1) for outcome in outcomes]
-            masks[key] = np.stack(by_split, axis=-1)
+            masks[key] = np.zeros((len(classifiers), len(n_genes), len(outcomes)), dtype=bool)
+            for split, outcome in enumerate(outcomes):
+                for classifier, count, _ in outcome.failures:
+                    masks[key][classifiers.index(classifier), n_genes.index(count), split] = True
         return masks
 
     def scored(self, key: Any, excluded: np.ndarray | None = None) -> list[Scored]:

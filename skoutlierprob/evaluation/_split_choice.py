@@ -67,6 +67,10 @@ def _separable_groups(replicates: np.ndarray, data: Data) -> np.ndarray:
 
 def _split(cv: Any, X: Any, data: Data, groups: np.ndarray | None, seed: int) -> Splitting:
     if isinstance(cv, Integral):
+        if groups is not None and int(cv) > len(set(groups)):
+            raise ValueError(
+                f"cv asks for {cv} folds, but there are only {len(set(groups))} groups."
+            )
         cv = StratifiedKFold(cv) if groups is None else StratifiedGroupKFold(cv)
     y = data.y
     splitter = seed_unseeded(copy.copy(check_cv(cv, y, classifier=True)), seed)
@@ -74,8 +78,6 @@ def _split(cv: Any, X: Any, data: Data, groups: np.ndarray | None, seed: int) ->
     splits = [(rows[train], rows[test]) for train, test in splitter.split(X, y, groups)]
     if not splits:
         raise ValueError("cv gave no splits.")
-    if not all(len(test) for _, test in splits):
-        raise ValueError("cv gave a split without test samples. Ask for fewer folds.")
     if all(training_fault(data.labels[train]) for train, _ in splits):
         first_train, _ = splits[0]
         raise ValueError(f"No split can be learned from. {training_fault(y[first_train])}")
