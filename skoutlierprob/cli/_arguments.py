@@ -132,6 +132,7 @@ def _train_options(command: argparse.ArgumentParser) -> None:
         help="the largest share of sound samples that may be declined (default: 0.05)",
     )
     add("--repeats", type=integer(2), default=25, metavar="N", help="splits (default: 25)")
+    command.set_defaults(normalization="tmm")  # A model file has no other.
     _add_wording(command)
     _add_reading(command)
 

@@ -20,6 +20,8 @@ _N_FOLDS = 5
 _MOST_CATEGORIES = 8
 # Only so many annotations are cross-validated: those that a single gene follows most closely.
 _MOST_CANDIDATES = 8
+# Thirty independent genes with this share of their variance explained reach an accuracy of 0.9.
+_LEAST_GENE_SHARE = 0.05
 # Sex shows in a handful of genes, and a tissue in many.
 _GENE_COUNTS = (3, 30)
 # Expression predicts an annotation almost perfectly when it errs for at most one sample in ten.
@@ -98,8 +100,8 @@ def _repeats(trait: pd.Series, classes: np.ndarray) -> bool:
 
 def _likeliest(traits: list[pd.Series], values: np.ndarray) -> list[pd.Series]:
     """The traits that explain most of one gene's variance."""
-    if len(traits) <= _MOST_CANDIDATES:
-        return traits
+    if not traits:
+        return []
     genes = variable_genes(values)
     shares = []
     for trait in traits:
@@ -108,7 +110,8 @@ def _likeliest(traits: list[pd.Series], values: np.ndarray) -> list[pd.Series]:
         total = (known**2).sum(axis=0)
         between = between_sums(known, pd.factorize(trait.dropna())[0])
         shares.append(np.max(between[total > 0] / total[total > 0], initial=0))
-    return [traits[position] for position in np.argsort(shares)[::-1][:_MOST_CANDIDATES]]
+    best = np.argsort(shares)[::-1][:_MOST_CANDIDATES]
+    return [traits[position] for position in best if shares[position] >= _LEAST_GENE_SHARE]
 
 
 def _contradictions(values: np.ndarray, trait: pd.Series, random_state: Any) -> list[tuple]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 _WIDTH = 8.5  # Inches.
 # Text stays text, so that the browser finds a font for any script; the salt fixes the ids.
@@ -32,7 +33,8 @@ def render_figure(
     rows = ceil(len(panels) / columns)
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure((_WIDTH, height * rows), layout="constrained")
+        layout = ConstrainedLayoutEngine()
+        figure = Figure((_WIDTH, height * rows), layout=layout)
         axes = figure.subplots(rows, columns, squeeze=False, sharey=sharey).ravel()
         for ax, title in zip(axes, titles, strict=False):
             ax.set_title(title, loc="left", fontsize="medium", weight="bold", parse_math=False)
@@ -41,6 +43,9 @@ def render_figure(
         legends = [draw(ax=ax).legend_ for ax, draw in zip(axes, panels, strict=False)]
         if shared_legend and len(legends) > 1:
             _share_legend(figure, legends)
+        # Left to itself, savefig would draw everything once more, only to settle the layout.
+        layout.execute(figure)
+        figure.set_layout_engine(None)
         image = BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + b64encode(image.getvalue()).decode()
