@@ -26,6 +26,7 @@ def find_donors(study: Study, options: Namespace, console: Console) -> pd.Series
             raise ValueError("--no-groups contradicts --groups and --group-pattern.")
         console.prepared(_INDEPENDENT)
         return None
+    column: str | None
     if options.groups:
         column = _named_column(study, options.groups, "--groups")
     else:
@@ -64,6 +65,7 @@ def find_batch(study: Study, options: Namespace, console: Console) -> pd.Series 
         if options.batch:
             raise ValueError("--no-batch contradicts --batch.")
         return None
+    column: str | None
     if options.batch:
         column = _named_column(study, options.batch, "--batch")
     else:

@@ -1,7 +1,7 @@
 """From the values as they were read to complete logs."""
 
 from argparse import Namespace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ class Values(NamedTuple):
 
 def prepare_values(study: Study, options: Namespace, console: Console) -> Values:
     """Take logs of the kind of values that the user names, or the file, or else a guess."""
-    kind = options.values or study.values or "auto"
+    kind: Any = options.values or study.values or "auto"
     step = LogExpression(kind, normalization=options.normalization).set_output(transform="pandas")
     logs = step.fit_transform(study.X, study.y)
     first, *rest = step.describe()

@@ -71,8 +71,9 @@ class SamplePoints(Display):
                 *filled, alpha=0.8, lw=0, label=shorten(name), **style
             )
             ax.scatter(*hollow, facecolor="none", lw=0.6, **style)
-        ring = {"s": 3 * size + 20, "facecolor": "none", "edgecolor": BLACK, "lw": 0.8}
-        self.outliers_ = ax.scatter(*points[outlier].T, label=f"Flagged ({outlier.sum()})", **ring)
+        x, y = points[outlier].T
+        self.outliers_ = ax.scatter(x, y, 3 * size + 20, facecolor="none", edgecolor=BLACK, lw=0.8)
+        self.outliers_.set_label(f"Flagged ({outlier.sum()})")
         handles = [*self.scatters_.values(), self.outliers_]
         if not drawn.all():
             handles.append(ax.scatter([], [], size, fc="none", ec=BLACK, lw=0.6, label="Not drawn"))

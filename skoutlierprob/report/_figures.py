@@ -56,8 +56,8 @@ def model_figures(model: ModelEvidence, tables: dict[str, pd.DataFrame]) -> dict
         figures["roc"] = render_figure([roc], 3.6)
     if "threshold_path" in tables:
         path = plotting.ThresholdPathDisplay(tables["threshold_path"])
-        panels = [partial(path.plot, metric=metric) for metric in (_HEADLINE, "n_removed")]
-        figures["path"] = render_figure(panels, 3, 2)
+        sides = [partial(path.plot, metric=metric) for metric in (_HEADLINE, "n_removed")]
+        figures["path"] = render_figure(sides, 3, 2)
     if model.shifted_strategy is not None:
         figures["overlap"] = render_figure(
             [plotting.GeneOverlapDisplay(tables["gene_overlap"]).plot], 1.9
@@ -96,7 +96,7 @@ def _mapped_annotations(evidence: SampleEvidence) -> list[str]:
     explaining = [group.annotation for group in evidence.groups]
     names = []
     for name in dict.fromkeys([*linked, evidence.batch_name, *explaining, *strong]):
-        if name not in evidence.annotations:
+        if name is None or name not in evidence.annotations:
             continue
         values = evidence.annotations[name]
         is_measurement = pd.api.types.is_float_dtype(values)

@@ -74,8 +74,8 @@ def test_the_default_detector_finds_the_planted_faults(demo):
 def test_demo_report_in_a_browser(demo, visit):
     folder, _ = demo
     page = visit(folder / "report.html")
-    assert page.locator("figure img").count() == 9
-    suspects = pd.read_csv(folder / "outliers.csv").query("n_flags > 0")["sample"]
+    assert page.locator("figure img").count() == 10
+    suspects = pd.read_csv(folder / "outliers.csv").query("outlier")["sample"]
     assert page.locator("#suspects tbody th").all_inner_texts() == suspects.tolist()
     assert f"{len(suspects)} of the 110 samples are suspect" in page.inner_text("#findings")
 
@@ -88,7 +88,7 @@ def test_hostile_names_stay_text_in_a_browser(study, run, visit):
     page = visit(Path("out/report.html"))
     assert page.locator("img").count() == page.locator("figure > img").count()
     assert page.title() == f"</title>{HOSTILE}"
-    name, label, _, genes = (
+    name, label, _, _, genes = (
         page.locator("#suspects tbody tr").first.locator("> *").all_inner_texts()
     )
     assert (name, label) == (f"S04{HOSTILE}", f"normal{HOSTILE}")
