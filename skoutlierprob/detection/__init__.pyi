@@ -22,5 +22,3 @@ from ._replicates import find_replicates as find_replicates
 from ._replicates import replicate_groups as replicate_groups
 from ._residual import ResidualDistance as ResidualDistance
 from ._strategy import DetectorStrategy as DetectorStrategy
-from ._transition import STRATEGIES as STRATEGIES
-from ._transition import judging_bytes as judging_bytes

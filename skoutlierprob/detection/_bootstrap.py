@@ -1,5 +1,6 @@
 """Outlier probabilities from a detector's verdicts on bootstrap resamples."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -21,7 +22,7 @@ from .._validation import (
 )
 from ._cautions import check_enough_resamples, warn_of_held_back, warn_of_unjudged, warn_of_unlogged
 from ._cohort import check_cohort
-from ._explanation import explain_sample, find_sample
+from ._explanation import COLUMNS, explain_samples, find_sample
 from ._lookup import as_strategy
 from ._new_samples import new_sample_probabilities
 from ._protocol import LABEL_CONFLICT, UNLIKE_CLASS, Judgement
@@ -328,11 +329,40 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
         check_is_fitted(self)
         check_count(n_genes, "n_genes")
         row = find_sample(self.sample_names_, sample)
-        rival = None if self.conflicting_class_ is None else self.conflicting_class_[row]
-        table = explain_sample(self.cohort_, self.outlier_mask_, row, rival, self.gene_names_)
-        if table is None:
+        tables = self._explain_rows([row], n_genes)
+        if not tables:
             raise ValueError(f"The class of {quoted(sample)} has too few samples to compare with.")
-        return table.head(n_genes)
+        return tables[row]
+
+    def explain_outliers(self, n_genes: int = 20) -> pd.DataFrame:
+        """List the genes that set each flagged sample apart, faster than `explain` on each.
+
+        Parameters
+        ----------
+        n_genes : int, default=20
+            How many genes to list for each.
+
+        Returns
+        -------
+        DataFrame
+            The tables of `explain`, by sample and gene. A sample whose class has under two
+            unflagged samples is left out.
+        """
+        check_is_fitted(self)
+        check_count(n_genes, "n_genes")
+        tables = self._explain_rows(np.flatnonzero(self.outlier_mask_), n_genes)
+        if not tables:
+            index = pd.MultiIndex.from_arrays([[], []], names=["sample", "gene"])
+            return pd.DataFrame(np.empty((0, len(COLUMNS))), index, COLUMNS)
+        names = self.sample_names_.to_flat_index()[list(tables)]
+        return pd.concat(tables.values(), keys=list(names), names=["sample", "gene"])
+
+    def _explain_rows(self, rows: Iterable[int], n_genes: int) -> dict[int, pd.DataFrame]:
+        rivals = self.conflicting_class_
+        rival_of_row = {int(row): None if rivals is None else rivals[row] for row in rows}
+        return explain_samples(
+            self.cohort_, self.outlier_mask_, rival_of_row, self.gene_names_, n_genes
+        )
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "outlier_mask_")
@@ -368,7 +398,7 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
         self.conflicting_class_ = None
         classes = self.cohort_.classes
         if judgement.rivals is not None and classes is not None:
-            resembles = np.where(flagged, judgement.in_conflict, judgement.prefers_rival)
+            resembles = np.where(flagged, judgement.in_conflict, judgement.leans_to_rival)
             self.conflicting_class_ = np.array(classes.tolist(), dtype=object)[judgement.rivals]
             self.conflicting_class_[~resembles] = None
 

@@ -69,10 +69,11 @@ def check_cohort(
     geometry = Geometry(levelled, labels)
     order = intrinsic_order(geometry, labels)
     pairs = replicate_pairs(geometry, labels)
+    undeclared = pairs.subset(group_numbers[pairs.first] != group_numbers[pairs.second])
     if detector.groups_replicates:
         group_numbers = join_groups(group_numbers, pairs)
-    cohort = Cohort(geometry, labels, classes, renumber(group_numbers, order), order, values)
-    return cohort, pairs
+    group_numbers = renumber(group_numbers, order)
+    return Cohort(geometry, labels, classes, group_numbers, order, values, undeclared), pairs
 
 
 def number_levels(levels: Any, X: Any, name: str) -> np.ndarray:

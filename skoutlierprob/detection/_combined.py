@@ -2,38 +2,79 @@
 
 import numpy as np
 
+from .._kernels.outlyingness.distance_limits import RESIDUAL
+from ._held_out import HeldOutDetector, typical_scores
 from ._label_conflict import LabelConflict
-from ._protocol import LABEL_CONFLICT, UNLIKE_CLASS, BaseDetector, Cohort, Judgement
+from ._protocol import LABEL_CONFLICT, UNLIKE_CLASS, Cohort, Judgement
 from ._residual import ResidualDistance
 
 
-class CombinedDetector(BaseDetector):
-    """Flag samples that are unlike their class, and samples that look like another class."""
+class CombinedDetector(HeldOutDetector):
+    """Flag samples that are unlike their class, and samples that look like another class.
+
+    The default detector. It joins `ResidualDistance`, which finds noise, low depth, degradation,
+    contamination and foreign tissue, with `LabelConflict`, which finds wrong labels. With their
+    outlyingness u and c in a resample, a sample's is the largest of u, c and
+
+        (min(u, 1)³ + min(c, 1)³) ^ (1/3),
+
+    so that one which reaches 80% of both cut-offs, as impure tissue does, is detected too.
+
+    A flag's kind is "label_conflict" if the sample leans notably to another class, and more
+    strongly than it differs from the samples of all classes. Otherwise it is "unlike_class".
+
+    Parameters
+    ----------
+    z_cutoff : float, default=2.75
+        As for `ResidualDistance`.
+    likelihood_ratio : float, default=10
+        As for `LabelConflict`. It has no effect with a single class.
+
+    See Also
+    --------
+    BootstrapOutlierProbability : Runs the detector, and gives the probabilities.
+
+    Examples
+    --------
+    >>> from skoutlierprob import BootstrapOutlierProbability, CombinedDetector
+    >>> from skoutlierprob.datasets import make_expression_outliers
+    >>> X, y, _ = make_expression_outliers(n_outliers=0, class_effect=0.2, random_state=0)
+    >>> X[3, :10] += 8
+    >>> y[7] = 1
+    >>> found = BootstrapOutlierProbability(CombinedDetector(), random_state=0).fit(X, y)
+    >>> found.summary().query("outlier")["kind"].sort_index().to_dict()
+    {3: 'unlike_class', 7: 'label_conflict'}
+    """
 
     title = "Combined detector"
     meaning = "is unlike the rest of its class, or clearly resembles another class"
-    method = "each sample's distance from its class and its lean towards other classes"
-    smallest_class = 3
-    uses_other_classes = False
-    groups_replicates = True
+    method = f"{ResidualDistance.method}, together with {LabelConflict.method}"
+
+    def __init__(self, z_cutoff: float = 2.75, likelihood_ratio: float = 10) -> None:
+        self.z_cutoff = z_cutoff
+        self.likelihood_ratio = likelihood_ratio
 
     @property
     def kinds(self) -> tuple[str, ...]:
         """The kinds of outlier that this detector finds."""
         return (UNLIKE_CLASS, LABEL_CONFLICT)
 
+    def check_parameters(self, n_classes: int) -> None:
+        ResidualDistance(self.z_cutoff).check_parameters(n_classes)
+        LabelConflict(self.likelihood_ratio).check_parameters(n_classes=2)
+
     def judge(
         self, cohort: Cohort, resamples: np.ndarray, n_jobs: int | None, verbose: bool
     ) -> Judgement:
-        unlike = ResidualDistance().judge(cohort, resamples, n_jobs, verbose)
-        if cohort.labels.max() == 0:
-            return unlike
-        conflict = LabelConflict().judge(cohort, resamples, n_jobs, verbose)
-        in_conflict = (conflict.scores > 1).sum(axis=0) * 2 > np.isfinite(conflict.scores).sum(0)
-        scores = np.fmax(unlike.scores, conflict.scores)
-        return conflict._replace(scores=scores, in_conflict=in_conflict)
+        by_measure = ResidualDistance(self.z_cutoff)._scores_by_measure(cohort, resamples)
+        unlike = by_measure.max(axis=2)
+        conflict = LabelConflict(self.likelihood_ratio).judge(cohort, resamples, n_jobs, verbose)
 
-    def judging_bytes(
-        self, n_resamples: int, n_jobs: int | None, class_sizes: np.ndarray, n_genes: int
-    ) -> float:
-        return ResidualDistance().judging_bytes(n_resamples, n_jobs, class_sizes, n_genes)
+        near_misses = np.cbrt(unlike.clip(0, 1) ** 3 + conflict.scores.clip(0, 1) ** 3)
+        scores = np.fmax(unlike, conflict.scores)
+        scores = np.where(near_misses > 0, np.fmax(scores, near_misses), scores)
+        # The residual is from all classes, so it stays small for a sample that is merely in the
+        # wrong one.
+        residuals = typical_scores(by_measure[..., RESIDUAL])
+        in_conflict = (typical_scores(conflict.scores) > residuals) & conflict.leans_to_rival
+        return conflict._replace(scores=scores, in_conflict=in_conflict)

@@ -1,7 +1,7 @@
 """The genes that set a sample apart."""
 
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,8 @@ import pandas as pd
 from .._kernels.statistics.medians import median, median_and_scale
 from .._validation import quoted
 from ._protocol import Cohort
+
+COLUMNS = ["value", "class_median", "difference", "z"]
 
 
 def find_sample(names: pd.Index, sample: Any) -> int:
@@ -24,40 +26,66 @@ def find_sample(names: pd.Index, sample: Any) -> int:
     raise ValueError(f"No sample is named {quoted(sample)}; the first is {quoted(names[0])}.")
 
 
-def explain_sample(
-    cohort: Cohort, flagged: np.ndarray, row: int, rival: Any, genes: pd.Index
-) -> pd.DataFrame | None:
-    """All genes of one sample, the most deviant first; None if it has under two sound peers."""
+class _Profile(NamedTuple):
+    """Each gene's median and robust standard deviation in some samples."""
+
+    centres: np.ndarray
+    scales: np.ndarray
+
+
+def explain_samples(
+    cohort: Cohort, flagged: np.ndarray, rival_of_row: dict[int, Any], genes: pd.Index, n_genes: int
+) -> dict[int, pd.DataFrame]:
+    """The most deviant genes of some samples, except those with under two unflagged peers."""
     values = cohort.geometry.values
-    trusted = ~flagged
-    trusted[row] = False
-    peers = trusted & (cohort.labels == cohort.labels[row])
-    if peers.sum() < 2:
-        return None
-    rivals = None
-    if rival is not None and cohort.classes is not None:
-        theirs = cohort.classes[cohort.labels] == rival
-        rivals = values[theirs & trusted if (theirs & trusted).any() else theirs]
-    return _gene_deviations(values[row].astype(float), values[peers], rivals, genes)
+    profiles: dict[bytes, _Profile] = {}
+
+    def profile_of(members: np.ndarray) -> _Profile:
+        # Flagged samples of one class have the same peers.
+        if members.tobytes() not in profiles:
+            profiles[members.tobytes()] = _profile(values[members])
+        return profiles[members.tobytes()]
+
+    tables = {}
+    for row, rival in rival_of_row.items():
+        peers = ~flagged & (cohort.labels == cohort.labels[row])
+        peers[row] = False
+        if peers.sum() < 2:
+            continue
+        rival_centres = None
+        if rival is not None and cohort.classes is not None:
+            rivals = cohort.classes[cohort.labels] == rival
+            if (rivals & ~flagged).any():
+                rivals &= ~flagged
+            rival_centres = profile_of(rivals).centres
+        sample = values[row].astype(float)
+        tables[row] = _deviant_genes(sample, profile_of(peers), rival_centres, genes, n_genes)
+    return tables
 
 
-def _gene_deviations(
-    values: np.ndarray, peers: np.ndarray, rivals: np.ndarray | None, genes: pd.Index
-) -> pd.DataFrame:
-    centres, scales = median_and_scale(peers.T.astype(float, copy=False))
-    differences = values - centres
+def _profile(samples: np.ndarray) -> _Profile:
+    centres, scales = median_and_scale(samples.T.astype(float, copy=False))
     # Averaging with the typical variance keeps a gene that is nearly constant from leading.
     typical = median(scales[scales > 0]) if scales.any() else 1.0
-    z = differences / np.sqrt((scales**2 + typical**2) / 2)
-    table = pd.DataFrame(
-        {"value": values, "class_median": centres, "difference": differences, "z": z},
-        genes.to_flat_index().rename("gene"),
-    )
+    return _Profile(centres, np.sqrt((scales**2 + typical**2) / 2))
+
+
+def _deviant_genes(
+    sample: np.ndarray,
+    own: _Profile,
+    rival_centres: np.ndarray | None,
+    genes: pd.Index,
+    n_genes: int,
+) -> pd.DataFrame:
+    differences = sample - own.centres
+    z = differences / own.scales
+    columns = dict(zip(COLUMNS, [sample, own.centres, differences, z], strict=True))
     strength = np.abs(z)
-    if rivals is not None:
-        rival_centres = median(np.array(rivals.T, float, order="C"))
-        table["conflicting_median"] = rival_centres
+    if rival_centres is not None:
+        columns["conflicting_median"] = rival_centres
         # Only the part of a deviation that goes towards the other class explains a conflict.
         with np.errstate(divide="ignore", invalid="ignore"):
-            strength *= np.nan_to_num((rival_centres - centres) / differences).clip(0, 1)
-    return table.iloc[np.argsort(-strength, kind="stable")]
+            strength *= np.nan_to_num((rival_centres - own.centres) / differences).clip(0, 1)
+    best = np.argsort(-strength, kind="stable")[:n_genes]
+    index = genes.to_flat_index()[best].rename("gene")
+    return pd.DataFrame({name: column[best] for name, column in columns.items()}, index)

@@ -4,21 +4,31 @@ from numbers import Real
 
 import numpy as np
 
-from .._kernels.linalg.geometry import Geometry
-from .._kernels.ridge.class_lean import conflict_outlyingness
-from .._kernels.ridge.leave_one_out import works_among_genes
-from ._strategy import DetectorStrategy, drawn_classes, no_verdicts
+from .._kernels.outlyingness.class_affinities import class_affinities
+from .._kernels.outlyingness.class_lean import best_rivals, lean_outlyingness
+from ._held_out import HeldOutDetector, typical_scores
+from ._protocol import LABEL_CONFLICT, Cohort, Judgement
+
+# Twins under this distance ratio are surely one material; the score of a pair is this over its own.
+_SURE_TWINS = 0.5
+_LARGEST_TWIN_SCORE = 2
+# If more than this share of the samples have a twin in another class, the study is a paired one.
+_MOST_TWINS_IN_CONFLICT = 0.1
+# From this share of the cut-off on, the class that a sample leans to is worth naming.
+_NOTABLE_LEAN = 0.5
 
 
-class LabelConflict(DetectorStrategy):
-    """Flag samples that look like another class, such as swapped labels or mixed tissue.
+class LabelConflict(HeldOutDetector):
+    """Flag samples that look like another class: the half of `CombinedDetector` for wrong labels.
 
-    A strategy for `BootstrapOutlierProbability`, which judges the samples that a resample left
-    out. A ridge classifier on all genes is fitted to the drawn samples, and again without those in
-    conflict. A sample is detected when the classifier's output is several times as likely for a
-    sample that is at least half another class as for one of its own. Classes that hardly differ
-    give no such evidence, and are not flagged. The bootstrap's `conflicting_class_` names the
-    other class.
+    Each sample is classified by models that saw neither it nor its donor or replicates: a ridge
+    regression on all genes, and signatures of the best 2 to 1,024 genes. The better they separate
+    a class, the more they count, so classes may differ in thousands of genes or in three. Each
+    resample gives the usual range of the result in each class. A sample is detected when it lies
+    on another class's side, and is many times as likely there. Classes that hardly differ give no
+    such evidence, and are not flagged.
+
+    Two replicates with different labels are both detected, unless the models tell which is wrong.
 
     Removing such samples from a test set raises accuracy by construction, so `compare_strategies`
     refuses strategy C with this detector.
@@ -26,12 +36,13 @@ class LabelConflict(DetectorStrategy):
     Parameters
     ----------
     likelihood_ratio : float, default=10
-        How many times as likely. It is multiplied by the number of rival classes, and grows with
-        the square root of the class sizes from about 25 samples a class.
+        How many times as likely, for each rival class, when 3% of the labels are plainly wrong.
+        Up to ten times as much is needed when fewer are, and down to a third when more are.
 
     See Also
     --------
     ResidualDistance : Finds samples that are unlike their class.
+    CombinedDetector : Gives one verdict from both.
 
     Examples
     --------
@@ -46,15 +57,20 @@ class LabelConflict(DetectorStrategy):
     3           1                 0
     """
 
-    judges_left_out = True
-    uses_other_classes = True
     title = "Label conflict"
     meaning = "clearly resembles another class, and so may be mislabelled or mixed"
-    method = "each sample's lean towards other classes"
-    releases_gil = True
+    method = (
+        "each sample's lean towards another class, in a ridge regression and in gene signatures "
+        "that were fitted without it"
+    )
 
     def __init__(self, likelihood_ratio: float = 10) -> None:
         self.likelihood_ratio = likelihood_ratio
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The kinds of outlier that this detector finds."""
+        return (LABEL_CONFLICT,)
 
     def check_parameters(self, n_classes: int) -> None:
         ratio = self.likelihood_ratio
@@ -66,20 +82,34 @@ class LabelConflict(DetectorStrategy):
                 "ResidualDistance."
             )
 
-    def working_bytes(self, n_drawn: np.ndarray, n_genes: int) -> float:
-        n = float(n_drawn.sum())
-        ridge = n * (40 * n_genes if works_among_genes(int(n), n_genes) else 9 * n)
-        return max(ridge, 2e6) + 64.0 * len(n_drawn) ** 2 * n_drawn.max()
+    def judge(
+        self, cohort: Cohort, resamples: np.ndarray, n_jobs: int | None, verbose: bool
+    ) -> Judgement:
+        plan = self._plan(cohort)
+        in_conflict = np.ones(len(cohort.labels), dtype=bool)
+        affinities = class_affinities(cohort.geometry, plan, self.likelihood_ratio)
+        if affinities is None:
+            no_verdicts = np.full(resamples.shape, np.nan)
+            return Judgement(no_verdicts, in_conflict, cohort.labels, leans_to_rival=~in_conflict)
+        scores = lean_outlyingness(affinities, plan, resamples, self.likelihood_ratio)
+        rivals = best_rivals(affinities, plan)
+        _doubt_unequal_twins(cohort, scores, rivals)
+        return Judgement(scores, in_conflict, rivals, typical_scores(scores) > _NOTABLE_LEAN)
 
-    def class_outlyingness(
-        self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
-    ) -> np.ndarray:
-        scores = no_verdicts(geometry, labels)
-        members = dict(drawn_classes(labels, counts))
-        if len(members) > 1:
-            drawn = np.concatenate(list(members.values()))
-            renumbered = np.searchsorted(list(members), labels[drawn])
-            found = conflict_outlyingness(geometry, drawn, renumbered, self.likelihood_ratio)
-            if found is not None:
-                scores[:, list(members)] = found
-        return scores
+
+def _doubt_unequal_twins(cohort: Cohort, scores: np.ndarray, rivals: np.ndarray) -> None:
+    """Raise the `scores` of replicates with different labels, and make them each other's rivals."""
+    labels = cohort.labels
+    twins = cohort.undeclared_twins
+    twins = twins.subset(labels[twins.first] != labels[twins.second])
+    n_samples_in_conflict = len(np.union1d(twins.first, twins.second))
+    if n_samples_in_conflict > max(3, _MOST_TWINS_IN_CONFLICT * len(labels)):
+        return
+    is_settled = typical_scores(scores) > 1
+    for first, second, ratio in zip(*twins, strict=True):
+        if is_settled[first] or is_settled[second] or ratio >= _SURE_TWINS:
+            continue
+        score = _SURE_TWINS / max(ratio, _SURE_TWINS / _LARGEST_TWIN_SCORE)
+        pair = [first, second]
+        scores[:, pair] = np.maximum(scores[:, pair], score)
+        rivals[pair] = labels[[second, first]]

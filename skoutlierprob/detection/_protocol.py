@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from .._kernels.cohort.mutual_neighbours import Pairs
 from .._kernels.linalg.geometry import Geometry
 
 UNLIKE_CLASS = "unlike_class"
@@ -27,6 +28,8 @@ class Cohort(NamedTuple):
     """The samples in an order that depends on their values alone."""
     values: np.ndarray
     """The values as they were given."""
+    undeclared_twins: Pairs
+    """The replicates that were found in different groups."""
 
 
 class Judgement(NamedTuple):
@@ -38,8 +41,8 @@ class Judgement(NamedTuple):
     """For each sample, whether a flag would mean that it resembles another class."""
     rivals: np.ndarray | None = None
     """The other class that each sample fits best; None if classes were not compared."""
-    prefers_rival: np.ndarray | None = None
-    """Whether each sample fits that class better than its own."""
+    leans_to_rival: np.ndarray | None = None
+    """Whether each sample is so like that class that it is worth naming."""
 
 
 class BaseDetector(BaseEstimator, metaclass=ABCMeta):

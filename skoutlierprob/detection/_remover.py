@@ -6,6 +6,7 @@ import imblearn.base  # noqa: F401  Teaches scikit-learn's metadata routing `fit
 import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin
 
+from .._containers import as_frame
 from .._validation import quoted, take_rows
 from ._bootstrap import as_bootstrap
 
@@ -133,6 +134,7 @@ class OutlierRemover(OneToOneFeatureMixin, BaseEstimator):
         y_kept : array-like of shape (n_kept,) or None
             Their classes.
         """
+        X = as_frame(X)
         kept = self.fit(X, y, groups, batch).sample_indices_
         return take_rows(X, kept), None if y is None else take_rows(y, kept)
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.pipeline import Pipeline
@@ -12,8 +13,9 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, proces
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from .._containers import as_frame
 from .._nested import groups_parameters
-from .._validation import check_aligned, check_per_sample, take_rows
+from .._validation import check_aligned, check_gene_names, check_per_sample, take_rows
 from ._remover import OutlierRemover, copy_gene_record
 
 _PREDICTING_METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
@@ -104,6 +106,7 @@ class OutlierRemovingClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimat
         self
             The fitted classifier.
         """
+        X = as_frame(X)
         n_samples = len(check_per_sample(y, X, "y"))
         if sample_weight is not None:
             check_aligned(sample_weight, X, "sample_weight")
@@ -239,6 +242,10 @@ class OutlierRemovingClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimat
 
     def _call(self, method: str, X: Any, params: dict[str, Any]) -> np.ndarray:
         check_is_fitted(self, "estimator_")
+        X = as_frame(X)
+        # The classifier may be one that takes no notice of genes that are named by numbers.
+        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
+            check_gene_names(self, X, reset=False)
         if get_config()["enable_metadata_routing"]:
             params = process_routing(self, method, **params).estimator[method]
         return getattr(self.estimator_, method)(X, **params)

@@ -4,45 +4,53 @@ from numbers import Real
 
 import numpy as np
 
-from .._kernels.linalg.geometry import Geometry
-from .._kernels.ridge.class_residual import residual_outlyingness
-from .._kernels.ridge.leave_one_out import works_among_genes
-from ._strategy import DetectorStrategy, drawn_classes, no_verdicts, undrawn
+from .._kernels.outlyingness.class_distance import class_measures
+from .._kernels.outlyingness.distance_limits import distance_outlyingness
+from ._held_out import HeldOutDetector
+from ._protocol import Cohort, Judgement
 
 
-class ResidualDistance(DetectorStrategy):
-    """Flag samples that the typical samples of their class cannot rebuild.
+class ResidualDistance(HeldOutDetector):
+    """Flag samples that are unlike their class: the half of `CombinedDetector` that finds faults.
 
-    A strategy for `BootstrapOutlierProbability`, which judges the samples that a resample left
-    out. Each is rebuilt by ridge regression from the drawn samples of its class, without the
-    remote ones and without tight remote clusters. The log of what is left over becomes a robust
-    z-score. Variation that the class shares, such as a batch that holds half of it, is
-    rebuilt and so does not count.
+    Each sample is measured in three ways, never against its own donor or replicates:
+
+    - its median distance to its class, which shows degradation and other shared faults;
+    - its 20 most deviant genes, which show contamination;
+    - what is left when ridge regression rebuilds it from the typical samples, which shows noise
+      and low depth under any amount of variation that the cohort shares.
+
+    Each resample gives the usual range of those measures in each class. Classes pool their
+    spreads, so that three samples a class are enough.
 
     Parameters
     ----------
     z_cutoff : float, default=2.75
-        The z-score of a detection. It is widened for small classes, as Student's t is.
+        The z-score of a detection by the log of the distance. It is 1.2 times that for the
+        residual and 1.5 times for the genes, and is widened in small cohorts, as Student's t is.
 
     See Also
     --------
     LabelConflict : Finds samples that look like another class.
+    CombinedDetector : Gives one verdict from both.
 
     Examples
     --------
     >>> from skoutlierprob import BootstrapOutlierProbability, ResidualDistance
     >>> from skoutlierprob.datasets import make_expression_outliers
-    >>> X, y, is_outlier = make_expression_outliers(random_state=0)
+    >>> X, y, _ = make_expression_outliers(n_outliers=0, random_state=0)
+    >>> X[3, :10] += 8
     >>> found = BootstrapOutlierProbability(ResidualDistance(), random_state=0).fit(X, y)
-    >>> bool((found.outlier_mask_ == is_outlier).all())
-    True
+    >>> found.outlier_mask_.nonzero()[0].tolist()
+    [3]
     """
 
-    judges_left_out = True
     title = "Residual distance"
-    meaning = "is unlike the rest of its class"
-    method = "each sample's distance from its class"
-    releases_gil = True
+    meaning = "is unlike the rest of its class, in all genes together or in a few"
+    method = (
+        "each sample's distance from its class, its most deviant genes, and its residual from a "
+        "ridge regression on the other samples"
+    )
 
     def __init__(self, z_cutoff: float = 2.75) -> None:
         self.z_cutoff = z_cutoff
@@ -51,17 +59,15 @@ class ResidualDistance(DetectorStrategy):
         if not (isinstance(self.z_cutoff, Real) and 0 < self.z_cutoff <= 8):
             raise ValueError(f"z_cutoff must be above 0 and at most 8, not {self.z_cutoff!r}.")
 
-    def working_bytes(self, n_drawn: np.ndarray, n_genes: int) -> float:
-        n = int(n_drawn.max())
-        return (18.0 if works_among_genes(n // 2, n_genes) else 32.0) * n**2
+    def judge(
+        self, cohort: Cohort, resamples: np.ndarray, n_jobs: int | None, verbose: bool
+    ) -> Judgement:
+        scores = self._scores_by_measure(cohort, resamples).max(axis=2)
+        return Judgement(scores, in_conflict=np.zeros(len(cohort.labels), dtype=bool))
 
-    def class_outlyingness(
-        self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
-    ) -> np.ndarray:
-        scores = no_verdicts(geometry, labels)
-        for label, drawn in drawn_classes(labels, counts):
-            others = undrawn(labels, counts, label)
-            found = residual_outlyingness(geometry, drawn, others, self.z_cutoff)
-            if found is not None:
-                scores[np.append(drawn, others), label] = found
-        return scores
+    def _scores_by_measure(self, cohort: Cohort, resamples: np.ndarray) -> np.ndarray:
+        """Resamples × samples × measures of outlyingness."""
+        measures, plan = class_measures(cohort.geometry, self._plan(cohort))
+        if not plan.classes:
+            return np.full((len(resamples), *measures.shape), np.nan)
+        return distance_outlyingness(measures, plan, resamples, self.z_cutoff)

@@ -119,8 +119,8 @@ class DetectorStrategy(BaseDetector):
         in_conflict = np.full(len(labels), self.uses_other_classes)
         if not self.uses_other_classes:
             return Judgement(scores, in_conflict)
-        rivals, prefers_rival = _best_rivals(by_class, ~np.isnan(scores), labels)
-        return Judgement(scores, in_conflict, rivals, prefers_rival)
+        rivals, leans_to_rival = _best_rivals(by_class, ~np.isnan(scores), labels)
+        return Judgement(scores, in_conflict, rivals, leans_to_rival)
 
     def judging_bytes(
         self, n_resamples: int, n_jobs: int | None, class_sizes: np.ndarray, n_genes: int

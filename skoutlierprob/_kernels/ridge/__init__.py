@@ -1,1 +1,1 @@
-"""Leave-one-out ridge regression, and the residuals and class leans that it gives."""
+"""Ridge regression among samples, with each sample's own group held out."""

@@ -1,0 +1,1 @@
+"""How far samples lie from their class, and how far they lean towards another."""

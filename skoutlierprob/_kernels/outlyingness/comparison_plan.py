@@ -1,0 +1,76 @@
+"""Who is compared with whom: classes, independent groups, and the weight of each sample."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+SMALLEST_CLASS = 3  # Of two samples that differ, nobody can say which is the odd one.
+# Beyond this many samples a ridge fit hardly improves, while its cost grows with the cube.
+LARGEST_CORE = 1000
+_FEWEST_A_CLASS_IN_CORE = 10
+
+
+class Plan(NamedTuple):
+    """A cohort's classes and groups."""
+
+    labels: np.ndarray
+    groups: np.ndarray
+    """A sample is never compared with others of its own group."""
+    weights: np.ndarray
+    """A group's samples in one class share a weight of 1, since they are one observation."""
+    members: list[np.ndarray]
+    """Each class's samples, in an order that does not depend on that of the table."""
+    classes: list[int]
+    """The classes that are judged."""
+
+    @property
+    def judged(self) -> np.ndarray:
+        """A mask of the samples of those classes."""
+        return np.isin(self.labels, self.classes)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The number of independent observations in each class."""
+        return np.bincount(self.labels, self.weights)
+
+
+def make_plan(labels: np.ndarray, groups: np.ndarray, order: np.ndarray) -> Plan:
+    members = [order[labels[order] == label] for label in range(labels.max() + 1)]
+    classes = [label for label, rows in enumerate(members) if len(rows) >= SMALLEST_CLASS]
+    groups = groups.copy()
+    weights = np.ones(len(labels))
+    for label in classes:
+        rows = members[label]
+        _, inverse, sizes = np.unique(groups[rows], return_inverse=True, return_counts=True)
+        if len(sizes) >= SMALLEST_CLASS:
+            weights[rows] = 1 / sizes[inverse]
+        else:
+            # A class from one or two donors has only its own samples to go by.
+            groups[rows] = groups.max() + 1 + np.arange(len(rows))
+    return Plan(labels, groups, weights, members, classes)
+
+
+def spaced(rows: np.ndarray, most: int) -> np.ndarray:
+    """At most so many of the rows, evenly spaced."""
+    if len(rows) <= most:
+        return rows
+    return rows[np.linspace(0, len(rows) - 1, most).round().astype(int)]
+
+
+def ridge_core(plan: Plan, trusted: np.ndarray) -> np.ndarray:
+    """The trusted samples that a ridge regression is fitted to, with every class among them."""
+    share = min(1, LARGEST_CORE / trusted.sum())
+    parts = []
+    for members in plan.members:
+        rows = members[trusted[members]]
+        parts.append(spaced(rows, max(_FEWEST_A_CLASS_IN_CORE, round(share * len(rows)))))
+    return np.concatenate(parts)
+
+
+def can_learn_from(plan: Plan, trusted: np.ndarray) -> bool:
+    """Whether every judged class keeps a trusted sample when any one group is held out."""
+    for label in plan.classes:
+        rows = plan.members[label]
+        if len(np.unique(plan.groups[rows[trusted[rows]]])) < 2:
+            return False
+    return True

@@ -1,0 +1,59 @@
+"""When the log of a distance is too large for its class.
+
+With the class's mean μ and standard deviation σ in a resample, a measure m has the outlyingness
+
+    (m - μ) / (z × strictness × widening × √(σ² + doubt²)).
+
+σ is shrunk towards the value that the classes share, which is how a class of three can be judged.
+The doubt and the widening both fade as the degrees of freedom grow. Their constants were set so
+that clean draws of 3 to 10 samples a class, from public cohorts, have under 5% flagged.
+"""
+
+import numpy as np
+
+from .comparison_plan import Plan
+from .resampled_moments import TRIM, deviations_from_medians, resampled_moments, robust_scale
+
+# The columns of a table of measures.
+DISTANCE, EXTREMES, RESIDUAL = range(3)
+
+# The spreads that the measures have within the classes of real cohorts.
+_TYPICAL_SPREADS = np.array([0.35, 0.45, 0.25])
+# Sound samples often have a few extreme genes, or a pattern of their own, for biological reasons.
+# These factors keep those two measures from raising more false flags than the distance does.
+_STRICTNESS = np.array([1.0, 1.5, 1.2])
+_LARGEST_SPREAD = 1.1  # With very few genes, logs have a long lower tail that says nothing.
+_SHARED_DEGREES = 10  # The weight of the shared variance, against the class's own.
+# The doubt is the typical spread times 3 / degrees. It stays at a tenth, so that a large, uniform
+# cohort does not flag a few percent of extra variance.
+_DOUBT_DEGREES = 3
+_LEAST_DOUBT = 0.1
+
+
+def robust_z(measures: np.ndarray, plan: Plan) -> np.ndarray:
+    """Samples × measures, from each class's median and the MAD of all classes."""
+    deviations = deviations_from_medians(measures, plan)
+    return deviations / _with_doubt(robust_scale(deviations[plan.judged]), plan)
+
+
+def distance_outlyingness(
+    measures: np.ndarray, plan: Plan, resamples: np.ndarray, z_cutoff: float
+) -> np.ndarray:
+    """Resamples × samples × measures, where 1 is the cut-off and NaN no verdict."""
+    ordinary = np.abs(robust_z(measures, plan)) <= TRIM
+    means, squares, degrees = resampled_moments(measures, ordinary, plan, resamples)
+    shared = squares.sum(axis=1, keepdims=True) / np.maximum(degrees.sum(axis=1, keepdims=True), 1)
+    variances = (squares + _SHARED_DEGREES * shared) / (degrees + _SHARED_DEGREES)
+    # Like Student's t, this is about 2 for three against three, and 1.1 for 80 samples.
+    widening = 1 + 8 / (_degrees(plan) + 5)
+    limits = z_cutoff * _STRICTNESS * widening * _with_doubt(np.sqrt(variances), plan)
+    return (measures - means[:, plan.labels]) / limits[:, plan.labels]
+
+
+def _with_doubt(spreads: np.ndarray, plan: Plan) -> np.ndarray:
+    doubt = max(_DOUBT_DEGREES / _degrees(plan), _LEAST_DOUBT) * _TYPICAL_SPREADS
+    return np.hypot(np.minimum(spreads, _LARGEST_SPREAD), doubt)
+
+
+def _degrees(plan: Plan) -> float:
+    return float((plan.sizes[plan.classes] - 1).sum())
