@@ -16,9 +16,9 @@ class CombinedDetector(HeldOutDetector):
     contamination and foreign tissue, with `LabelConflict`, which finds wrong labels. With their
     outlyingness u and c in a resample, a sample's is the largest of u, c and
 
-        (min(u, 1)³ + min(c, 1)³) ^ (1/3),
+        √(min(u, 1)² + min(c, 1)²),
 
-    so that one which reaches 80% of both cut-offs, as impure tissue does, is detected too.
+    so that one which reaches 71% of both cut-offs, as impure tissue does, is detected too.
 
     A flag's kind is "label_conflict" if the sample leans notably to another class, and more
     strongly than it differs from the samples of all classes. Otherwise it is "unlike_class".
@@ -70,7 +70,7 @@ class CombinedDetector(HeldOutDetector):
         unlike = by_measure.max(axis=2)
         conflict = LabelConflict(self.likelihood_ratio).judge(cohort, resamples, n_jobs, verbose)
 
-        near_misses = np.cbrt(unlike.clip(0, 1) ** 3 + conflict.scores.clip(0, 1) ** 3)
+        near_misses = np.hypot(unlike.clip(0, 1), conflict.scores.clip(0, 1))
         scores = np.fmax(unlike, conflict.scores)
         scores = np.where(near_misses > 0, np.fmax(scores, near_misses), scores)
         # The residual is from all classes, so it stays small for a sample that is merely in the

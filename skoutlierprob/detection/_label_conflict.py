@@ -105,11 +105,13 @@ def _doubt_unequal_twins(cohort: Cohort, scores: np.ndarray, rivals: np.ndarray)
     n_samples_in_conflict = len(np.union1d(twins.first, twins.second))
     if n_samples_in_conflict > max(3, _MOST_TWINS_IN_CONFLICT * len(labels)):
         return
-    is_settled = typical_scores(scores) > 1
+    in_conflict = typical_scores(scores) > 1
     for first, second, ratio in zip(*twins, strict=True):
-        if is_settled[first] or is_settled[second] or ratio >= _SURE_TWINS:
+        pair = [first, second]
+        others_labels = labels[[second, first]]
+        is_settled = (in_conflict[pair] & (rivals[pair] == others_labels)).any()
+        if is_settled or ratio >= _SURE_TWINS:
             continue
         score = _SURE_TWINS / max(ratio, _SURE_TWINS / _LARGEST_TWIN_SCORE)
-        pair = [first, second]
         scores[:, pair] = np.maximum(scores[:, pair], score)
-        rivals[pair] = labels[[second, first]]
+        rivals[pair] = others_labels

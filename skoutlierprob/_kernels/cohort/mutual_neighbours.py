@@ -5,6 +5,9 @@ usual distance u(i) is that to i's third neighbour, or to the first one beyond a
 lanes. Two samples are replicates if each has the other within that neighbour, and
 
     d(i, j) < _LARGEST_RATIO × √(u(i) u(j)).
+
+Outliers that share a fault pass that test too, as all else is far from them. But they are no nearer
+to each other than unrelated samples are, so a pair must also be close in plain distance.
 """
 
 from typing import NamedTuple
@@ -17,6 +20,8 @@ from ..linalg.geometry import Geometry
 
 # Tissues run twice have ratios from 0.1 to about 0.55, and unrelated donors seldom under 0.6.
 _LARGEST_RATIO = 0.55
+# Of the cohort's typical squared distance to the usual neighbour. Unrelated samples have about 1.
+_LARGEST_PLAIN_RATIO = 0.85
 _USUAL_NEIGHBOUR = 3  # The second may be a triplicate, or another sample of the same donor.
 _LARGEST_SET = 8  # The lanes of a flow cell.
 _SETS_A_COHORT = 6  # A tight set that holds more than one in so many samples is a class.
@@ -43,7 +48,7 @@ def replicate_pairs(geometry: Geometry, labels: np.ndarray | None) -> Pairs:
     if n < _FEWEST_SAMPLES or geometry.n_genes < _FEWEST_GENES:
         return Pairs(np.empty(0, int), np.empty(0, int), np.empty(0))
     largest_set = int(np.clip(n // _SETS_A_COHORT, 2, _LARGEST_SET))
-    neighbours, distances = _nearest(geometry, max(largest_set, _USUAL_NEIGHBOUR))
+    neighbours, distances, lengths = _nearest(geometry, max(largest_set, _USUAL_NEIGHBOUR))
 
     n_near = np.full(n, _USUAL_NEIGHBOUR - 1)
     for count in range(_USUAL_NEIGHBOUR, largest_set):
@@ -55,8 +60,11 @@ def replicate_pairs(geometry: Geometry, labels: np.ndarray | None) -> Pairs:
     is_mutual = np.isin(first * n + second, second * n + first)
     with np.errstate(divide="ignore", invalid="ignore"):
         ratios = distances[first, ranks] / np.sqrt(usual[first] * usual[second])
+    plain = (lengths[:, None] - lengths[neighbours]) ** 2
+    plain += 2 * lengths[:, None] * lengths[neighbours] * distances
+    is_close = plain[first, ranks] < _LARGEST_PLAIN_RATIO * np.median(plain[np.arange(n), n_near])
     pairs = Pairs(first, second, ratios)
-    pairs = pairs.subset(is_mutual & (first < second) & (ratios < _LARGEST_RATIO))
+    pairs = pairs.subset(is_mutual & is_close & (first < second) & (ratios < _LARGEST_RATIO))
 
     sets = join_groups(np.arange(n), pairs)
     is_replicate = np.bincount(sets)[sets] <= largest_set
@@ -75,8 +83,8 @@ def join_groups(groups: np.ndarray, pairs: Pairs) -> np.ndarray:
     return connected_components(links, directed=False)[1][groups].astype(int)
 
 
-def _nearest(geometry: Geometry, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each sample's nearest others, in order, and the distances to them."""
+def _nearest(geometry: Geometry, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each sample's nearest others, in order, the distances to them, and its centred length."""
     everyone = np.arange(geometry.n_cohort)
     shares = np.full((len(everyone), 1), 1 / len(everyone))
     with_mean = geometry.mix(everyone, everyone, shares)[:, 0]
@@ -93,7 +101,7 @@ def _nearest(geometry: Geometry, count: int) -> tuple[np.ndarray, np.ndarray]:
         neighbours[rows] = nearest
         distances[rows] = np.take_along_axis(block, nearest, axis=1)
     distances[distances < 1e-9] = 0  # Exact copies differ by rounding alone.
-    return neighbours, distances
+    return neighbours, distances, lengths
 
 
 def _in_collapsed_class(sets: np.ndarray, labels: np.ndarray) -> np.ndarray:

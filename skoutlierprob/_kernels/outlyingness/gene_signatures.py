@@ -77,8 +77,6 @@ class SignatureScorer:
 def _deal_folds(plan: Plan) -> list[np.ndarray]:
     """Deal whole groups to the folds in turn, class after class, so that the folds are alike."""
     rows = np.concatenate([plan.members[label] for label in plan.classes])
-    _, first_places, inverse = np.unique(
-        plan.groups[rows], return_index=True, return_inverse=True
-    )
+    _, first_places, inverse = np.unique(plan.groups[rows], return_index=True, return_inverse=True)
     folds = first_places.argsort().argsort()[inverse] % _N_FOLDS
     return [rows[folds == fold] for fold in range(folds.max() + 1)]
