@@ -25,7 +25,7 @@ _LEVEL = 0.01
 class SuspectGroup(NamedTuple):
     """Suspect samples that deviate from their classes in the same way.
 
-    Attributes
+    Parameters
     ----------
     samples : Index
         The members.
@@ -61,7 +61,7 @@ def group_suspects(
         Expression values on a log scale.
     y : array-like of shape (n_samples,) or None
         The classes.
-    suspects : boolean array of shape (n_samples,)
+    suspects : array-like of bool of shape (n_samples,)
         The flagged samples, such as `outlier_mask_`.
     annotations : DataFrame, default=None
         The sample sheet, in which an explanation is sought.

@@ -29,7 +29,7 @@ class SampleReport:
         The batches, which are checked against the class whatever they are called.
     gene_symbols : Series, default=None
         Symbols by gene, to show in place of ids.
-    gappy_samples : boolean array of shape (n_samples,), default=None
+    gappy_samples : array-like of bool of shape (n_samples,), default=None
         From `LogExpression.gappy_samples`. These samples are flagged for their gaps.
     title : str, default="Suspect samples"
         The page's heading.
