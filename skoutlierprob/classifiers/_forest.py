@@ -29,10 +29,9 @@ class SmallSampleForest(ProbabilityClassifier):
     max_features : {"sqrt", "log2"}, int, float or None, default="sqrt"
         Genes tried at each node: a rule, a number, a share, or None for all.
     class_weight : "balanced", dict or None, default=None
-        Multiplies each sample's chance to be drawn for a tree. Resamples shrink until a sample of
-        the heaviest class is drawn once on average, since a fully grown tree gives a class no more
-        room for mere copies. With "balanced", a tree gets on average as many samples of each
-        class as the smallest has.
+        Each tree resamples a random part of each class, whose share is that class's weight over
+        the largest weight. With "balanced", a tree sees on average as many samples of each class
+        as the smallest has.
     random_state : int, RandomState or None, default=None
         Seed.
 
@@ -99,15 +98,13 @@ class SmallSampleForest(ProbabilityClassifier):
     def _fit_path(
         self, training: Training, counts: Sequence[int], sample_weight: np.ndarray | None = None
     ) -> Iterator[None]:
-        chances = training.weights[training.labels] / training.weights.max()
-        n_draws = round(chances.sum())
-        if sample_weight is not None:
-            chances *= sample_weight
+        chances = np.ones(len(training.labels)) if sample_weight is None else sample_weight
+        admissions = training.weights[training.labels] / training.weights.max()
         grower = ForestGrower(
             training.values,
             training.labels,
             chances,
-            n_draws,
+            admissions,
             n_trees=check_count(self.n_estimators, "n_estimators"),
             seed=as_seed(self.random_state),
         )

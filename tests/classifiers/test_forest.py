@@ -9,7 +9,7 @@ from skoutlierprob import ModeratedTSelector, Voom
 from skoutlierprob.classifiers import SmallSampleForest
 
 
-def gap_over_seed_noise(X, y, n_trees=150, n_seeds=5):
+def gap_over_seed_noise(X, y, n_trees=50, n_seeds=6):
     """How far our probabilities lie from scikit-learn's, over how far its seeds lie apart."""
     ours, theirs = (
         [
@@ -81,12 +81,18 @@ def test_thresholds_divide_extreme_values(pair):
 
 
 def test_inseparable_rows_give_their_class_shares():
-    forest = SmallSampleForest(2000, random_state=0).fit(np.ones((8, 3)), [0] * 6 + [1] * 2)
+    forest = SmallSampleForest(10_000, random_state=0).fit(np.ones((8, 3)), [0] * 6 + [1] * 2)
     assert_allclose(forest.predict_proba(np.ones((1, 3))), [[0.75, 0.25]], atol=0.02)
 
 
+def test_balanced_weights_give_inseparable_classes_even_odds():
+    forest = SmallSampleForest(10_000, class_weight="balanced", random_state=0)
+    forest.fit(np.ones((114, 3)), [0] * 99 + [1] * 15)
+    assert_allclose(forest.predict_proba(np.ones((1, 3))), 0.5, atol=0.02)
+
+
 def test_weights_are_chances_to_be_drawn():
-    forest = SmallSampleForest(2000, random_state=0)
+    forest = SmallSampleForest(10_000, random_state=0)
     forest.fit(np.ones((4, 1)), list("abcd"), sample_weight=[0, 1, 3, 0])
     assert_allclose(forest.predict_proba([[1]]), [[0, 0.25, 0.75, 0]], atol=0.02)
 

@@ -4,10 +4,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
 from sklearn.base import clone
 
-from skoutlierprob.classifiers import make_preset
+from skoutlierprob.classifiers import PRESETS, make_preset
 
-# The preset "lda" is scikit-learn's own estimator; test_comparison.py runs it.
-every_preset = pytest.mark.parametrize("name", ["svm", "rf", "dlda", "ccp"])
+every_preset = pytest.mark.parametrize("name", PRESETS)
 
 
 def preset(name):
@@ -19,7 +18,7 @@ def refusals(name, cohort):
     return {
         "at least two classes": len(cohort.sizes) == 1,
         "Only binary classification": name == "ccp" and len(cohort.sizes) > 2,
-        "Every class has one sample": name in ("dlda", "ccp") and cohort.sizes.max() == 1,
+        "Every class has one sample": name not in ("svm", "rf") and cohort.sizes.max() == 1,
     }
 
 
@@ -55,7 +54,8 @@ def test_a_genes_unit_changes_nothing(seed, name, degenerate_cohort, unless_refu
     assert_allclose(probabilities, model.predict_proba(values), atol=1e-9)
 
 
-@every_preset
+# LDA ignores the directions in which no class varies, and the classes may differ only there.
+@pytest.mark.parametrize("name", ["svm", "rf", "dlda", "ccp"])
 def test_distant_classes_are_told_apart(seed, name, degenerate_cohort):
     cohort = degenerate_cohort(seed, min_class_size=2, max_classes=2 if name == "ccp" else 4)
     gap = 100 * (np.ptp(cohort.values, axis=0) + 1e-6 * np.abs(cohort.values).max() + 1e-12)

@@ -12,6 +12,7 @@ from ..compiled import compiled, compiled_step
 from ..lanes.vector_type import WIDTH, lane_table, store
 from .gini_search import compare_samples, fill_table, suits_walk, walk_table, walk_two_classes
 from .nodes import Resample, Stack, divide, label_of_copy, plant, pop
+from .resamples import draw_resamples
 from .split_mix import random_below
 from .voting import Trees
 
@@ -61,14 +62,17 @@ class _Room(NamedTuple):
 
 
 class ForestGrower:
-    """Ranks the genes and draws the resamples once, for forests on any subset of the genes."""
+    """Ranks the genes and draws the resamples once, for forests on any subset of the genes.
+
+    `draw_resamples` explains `chances` and `admissions`.
+    """
 
     def __init__(
         self,
         values: np.ndarray,
         labels: np.ndarray,
         chances: np.ndarray,
-        n_draws: int,
+        admissions: np.ndarray,
         n_trees: int,
         seed: int,
     ) -> None:
@@ -78,7 +82,7 @@ class ForestGrower:
         by_class = labels.argsort(kind="stable")
         ranks, levels = _rank(np.ascontiguousarray(values[by_class].T))
         generator = np.random.default_rng(seed)
-        copies = generator.multinomial(n_draws, chances[by_class] / chances.sum(), n_trees)
+        copies = draw_resamples(chances[by_class], admissions[by_class], n_trees, generator)
         self._cohort = _Cohort(copies, class_stops, levels)
         self._state = generator.integers(2**64, size=1, dtype=np.uint64)
 
@@ -95,7 +99,7 @@ class ForestGrower:
             passed=lane_table(n_classes),
             found=lane_table(2),
         )
-        self._trees = _empty_trees(n_trees, n_trees * n_draws, n_classes)
+        self._trees = _empty_trees(n_trees, np.count_nonzero(copies), n_classes)
 
     def grow(self, genes: np.ndarray, n_tried: int) -> tuple[Trees, np.ndarray]:
         """A forest on some of the first columns, and each one's decrease in Gini impurity."""
