@@ -35,8 +35,7 @@ def train(options: Namespace, console: Console) -> None:
     assert study.y is not None  # --labels is required.
     _check_classes(study.y)
     check_positive(study.y, options.positive)
-    # The model looks for outliers in LogExpression's default logs.
-    values = prepare_values(study, Namespace(**vars(options) | {"normalization": "tmm"}), console)
+    values = prepare_values(study, options, console)
     donors = find_donors(study, options, console)
     cohort = Cohort(study, values, donors, find_batch(study, options, console))
 

@@ -18,7 +18,7 @@ from .._kernels.novelty.conformal import (
     gross_cutoff,
     score_cohort,
 )
-from .._kernels.novelty.evidence import Yardstick, measure, nearest_classes, standardise
+from .._kernels.novelty.evidence import Yardstick, combine, measure, nearest_classes, standardise
 from .._validation import (
     check_expression,
     check_finite,
@@ -174,7 +174,7 @@ class NewSampleGuard(BaseEstimator):
         check_is_fitted(self, "calibration_")
         values = self._check_values(X, reset=False)
         evidence = standardise(measure(self.reference_, values, None), self.yardstick_)
-        scores = evidence.mean(axis=1)
+        scores = combine(evidence)
         pvalues = conformal_pvalues(self.calibration_, scores)
         is_flat = np.isinf(scores)
         if self.smallest_pvalue_ <= self.decline_rate:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._kernels.novelty.conformal import score_cohort
-from .._kernels.novelty.evidence import measure, standardise
+from .._kernels.novelty.evidence import combine, measure, standardise
 
 # The share of clean new samples that may lie beyond all of a class's unflagged ones.
 _EXCESS_RATE = 0.002
@@ -54,7 +54,7 @@ def new_sample_probabilities(
     reference, yardstick, scores = score_cohort(
         values, labels, donors, flagged, in_own_class=new_labels is not None
     )
-    new_scores = standardise(measure(reference, new_values, new_labels), yardstick).mean(axis=1)
+    new_scores = combine(standardise(measure(reference, new_values, new_labels), yardstick))
     if new_labels is not None:
         new_scores[reference.sizes[new_labels] < _FEWEST_TO_JUDGE] = np.nan
 

@@ -20,8 +20,8 @@ _MOST_AXES = 10
 _SAMPLES_AN_AXIS = 4
 # The axes are sought among the most variable genes, which bounds the cost, and then extended.
 _GENES_FOR_AXES = 2000
-# Markers of each class. From 20 to 200 gave similar power.
-_MARKERS_A_CLASS = 50
+# Markers of each class. From 20 to 50 gave similar power; more dilute a short signature.
+_MARKERS_A_CLASS = 25
 # An axis with less than this share of the first one's variance is float32's rounding error.
 _NEGLIGIBLE = 1e-5
 

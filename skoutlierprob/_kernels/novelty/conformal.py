@@ -15,11 +15,14 @@ from typing import NamedTuple
 import numpy as np
 
 from .class_reference import CentredCohort, Reference
-from .evidence import Yardstick, fit_yardstick, measure, standardise
+from .evidence import Yardstick, combine, fit_yardstick, measure, standardise
 
-# A score, in standard deviations, that few sound samples reach. In draws of 4 to 39 donors from
-# public and simulated cohorts, 0.1 to 0.5% of new samples lay beyond both it and the whole draw.
-_GROSS_SCORE = 3.0
+# Both scores were set on draws of 4 to 39 donors from public and simulated cohorts. About 1% of
+# sound new samples lay beyond the whole draw and the first score, and 0.2% beyond the second.
+_GROSS_SCORE = 5.5
+_RUINED_SCORE = 8.0
+# The decline rate for which `_GROSS_SCORE` was set.
+_USUAL_RATE = 0.05
 # The share of sound samples that a detector may flag by mistake in a real cohort.
 _FALSE_FLAG_SHARE = 0.02
 # Fewer folds make the p-values more cautious, since each reference then lacks more samples. That
@@ -65,7 +68,7 @@ def score_cohort(
         measures[held_out] = measure(cohort.reference(held_out), values[held_out], own)
     yardstick = fit_yardstick(measures[~outliers])
     reference = cohort.reference(np.zeros(len(values), dtype=bool))
-    return ScoredCohort(reference, yardstick, standardise(measures, yardstick).mean(axis=1))
+    return ScoredCohort(reference, yardstick, combine(standardise(measures, yardstick)))
 
 
 def calibrate(scores: np.ndarray, groups: np.ndarray, outliers: np.ndarray) -> Calibration:
@@ -73,13 +76,13 @@ def calibrate(scores: np.ndarray, groups: np.ndarray, outliers: np.ndarray) -> C
 
     A detector also flags some sound samples, and they score high. Without them, more than the
     stated share of sound samples would be declined, so outliers stay. But a few ruined samples
-    would then hide every milder fault, so gross outliers leave, except for as many of the mildest
-    as may be false flags.
+    would then hide every milder fault, so those leave, except for as many of the mildest as may
+    be false flags.
     """
-    gross = np.flatnonzero(outliers & (scores > _GROSS_SCORE))
-    gross = gross[np.argsort(scores[gross])]
+    ruined = np.flatnonzero(outliers & (scores > _RUINED_SCORE))
+    ruined = ruined[np.argsort(scores[ruined])]
     kept = ~np.isnan(scores)
-    kept[gross[int(_FALSE_FLAG_SHARE * len(scores)) :]] = False
+    kept[ruined[int(_FALSE_FLAG_SHARE * len(scores)) :]] = False
     weights = 1 / np.bincount(groups[kept], minlength=1)[groups[kept]]
     order = np.argsort(scores[kept], kind="stable")
     return Calibration(scores[kept][order], weights[order])
@@ -98,11 +101,12 @@ def gross_cutoff(calibration: Calibration, rate: float) -> float:
     """Give the score above which a cohort that is too small for `rate` declines a sample.
 
     No p-value can then be small enough, and nothing can be guaranteed. The cut-off lies beyond the
-    whole cohort, and beyond what even scores with an exponential tail pass at that rate.
+    whole cohort, and moves out for a lower rate as it would for scores with an exponential tail.
     """
     if not len(calibration.scores):
         return np.inf
-    return float(max(calibration.scores[-1], _GROSS_SCORE, -np.log(rate)))
+    strictness = max(1, np.log(rate) / np.log(_USUAL_RATE))
+    return float(max(calibration.scores[-1], strictness * _GROSS_SCORE))
 
 
 def _deal_folds(cohort: CentredCohort, groups: np.ndarray) -> np.ndarray:

@@ -5,11 +5,13 @@ With z the sample's standardised deviation from the class (see `class_reference`
 - the residual: log of the root mean square of z, without its part along the cohort's axes. It
   shows noise, shuffled genes and foreign tissue.
 - the extremes: log of the root mean square of the 20 largest entries of z. It shows contamination.
-- the signature: log of 1 - cos, between the sample and the class, both seen in the marker genes
+- the signature: 1 - cos, between the sample and the class, both seen in the marker genes
   from the middle of the classes. It shows a sample that lacks the markers of every class.
 
-Each is standardised among the cohort's own samples, and the score is their mean. Model files store
-a reference and the cohort's scores, so a change to anything here needs a new format version.
+Each is standardised among the cohort's own samples, to u. The score is the length of the vector
+log(1 + exp(u)), a smooth form of u's positive part. So one high measure is enough, several add up,
+and a low one excuses nothing. Model files store a reference and the cohort's scores, so a change to
+anything here needs a new format version.
 """
 
 from typing import NamedTuple
@@ -20,11 +22,9 @@ from .class_reference import Reference
 
 # A contaminating tissue shows in a few dozen genes; 10 to 100 gave similar power.
 _N_EXTREMES = 20
-# Added to 1 - cos, so that differences among nearly perfect matches do not count.
-_COSINE_FLOOR = 1e-3
 # Among fewer genes, a sound sample can have equal values by chance.
 _FEWEST_GENES_NEVER_FLAT = 20
-# The least spread of a measure, in log units: about a hundredth of the distance measured.
+# The least spread of a measure: a hundredth of a distance, or of a cosine, is no evidence.
 _LEAST_SPREAD = 0.01
 _MEAN_DEVIATION_TO_SD = np.sqrt(np.pi / 2)
 _TINY = 1e-12
@@ -83,8 +83,14 @@ def fit_yardstick(measures: np.ndarray) -> Yardstick:
 
 
 def standardise(measures: np.ndarray, yardstick: Yardstick) -> np.ndarray:
-    """Turn measures into z-scores. Their mean is a sample's score."""
+    """Turn measures into z-scores."""
     return (measures - yardstick.centres) / yardstick.spreads
+
+
+def combine(evidence: np.ndarray) -> np.ndarray:
+    """Make one score of each sample's standardised measures."""
+    with np.errstate(invalid="ignore"):  # A sample that could not be measured stays NaN.
+        return np.linalg.norm(np.logaddexp(0, evidence), axis=1)
 
 
 def _distances(reference: Reference, samples: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -119,7 +125,7 @@ def _signature(reference: Reference, values: np.ndarray, labels: np.ndarray) -> 
     classes[gaps] = 0
     lengths = np.linalg.norm(samples, axis=1) * np.linalg.norm(classes, axis=1)
     cosines = (samples * classes).sum(axis=1) / np.maximum(lengths, _TINY)
-    return np.log(1 - cosines + _COSINE_FLOOR)
+    return 1 - cosines
 
 
 def _inflation(reference: Reference, labels: np.ndarray) -> np.ndarray:
