@@ -9,7 +9,7 @@ from sklearn.feature_selection import SelectKBest
 from .._kernels.statistics.metrics import Predictions
 from .._nested import groups_parameters
 from ..classifiers import Answers, predict_path
-from ._predictions import as_predictions
+from ._predictions import as_predictions, nan_error
 from ._recipe import Recipe
 
 
@@ -63,27 +63,33 @@ def fit_models(recipe: Recipe, problem: Problem) -> tuple[Predictions, list[Fail
             recipe.n_genes,
             **groups_parameters(classifier, problem.groups),
         )
+        # Converting the answers of all gene counts together is several times faster. Only a search
+        # can give answers of different forms, by choosing different models.
+        by_form: dict[tuple[Any, ...], dict[int, Answers]] = {}
         for column, answers in enumerate(path):
-            predicted = _checked(answers, classifier, problem.classes)
-            if isinstance(predicted, Exception):
-                error = f"{type(predicted).__name__}: {predicted}"
-                failures.append(Failure(name, recipe.n_genes[column], error))
-            else:
-                predictions.labels[row, column] = predicted.labels
-                predictions.probabilities[row, column] = predicted.probabilities
-                predictions.evidence[row, column] = predicted.evidence
+            error = answers if isinstance(answers, Exception) else nan_error(answers, classifier)
+            if error is not None:
+                message = f"{type(error).__name__}: {error}"
+                failures.append(Failure(name, recipe.n_genes[column], message))
+            elif isinstance(answers, Answers):
+                form = tuple(None if part is None else np.shape(part) for part in answers)
+                by_form.setdefault(form, {})[column] = answers
+        for alike in by_form.values():
+            converted = as_predictions(_joined(list(alike.values())), classifier, problem.classes)
+            for table, values in zip(predictions, converted, strict=True):
+                table[row, list(alike)] = values.reshape(len(alike), *table.shape[2:])
     return predictions, failures
 
 
-def _checked(
-    answers: Answers | Exception, classifier: Any, classes: np.ndarray
-) -> Predictions | Exception:
-    if isinstance(answers, Exception):
-        return answers
-    try:
-        return as_predictions(answers, classifier, classes)
-    except ValueError as error:
-        return error
+def _joined(path: list[Answers]) -> Answers:
+    """Several models' answers, as if one model had given them for a longer test set."""
+    _, labels, probabilities, decisions = zip(*path, strict=True)
+    return Answers(
+        path[0].classes,
+        np.concatenate(labels),
+        None if probabilities[0] is None else np.concatenate(probabilities),
+        None if decisions[0] is None else np.concatenate(decisions),
+    )
 
 
 def blank_predictions(recipe: Recipe, n_test: int, n_classes: int) -> Predictions:

@@ -9,14 +9,19 @@ from .._kernels.statistics.metrics import Predictions
 from ..classifiers import Answers
 
 
+def nan_error(answers: Answers, classifier: Any) -> ValueError | None:
+    """An error if any probability is NaN, which would otherwise pass for having none."""
+    if answers.probabilities is not None and np.isnan(answers.probabilities).any():
+        return ValueError(f"{type(classifier).__name__} predicted probabilities that are NaN.")
+    return None
+
+
 def as_predictions(answers: Answers, classifier: Any, classes: np.ndarray) -> Predictions:
     """A classifier's answers, with a column for each of the sorted `classes`."""
     columns = classes.searchsorted(answers.classes)
     labels = classes.searchsorted(answers.labels)
     probabilities = np.full((len(labels), len(classes)), np.nan)
     if answers.probabilities is not None:
-        if np.isnan(answers.probabilities).any():
-            raise ValueError(f"{type(classifier).__name__} predicted probabilities that are NaN.")
         probabilities[:] = 0
         probabilities[:, columns] = answers.probabilities
 

@@ -12,7 +12,7 @@ from .._positive_class import positive_position
 from .._validation import check_per_sample, quoted
 from ..classifiers import predict_answers
 from ._costs import check_costs
-from ._predictions import as_predictions
+from ._predictions import as_predictions, nan_error
 
 
 class StrategyScorer:
@@ -87,7 +87,11 @@ class StrategyScorer:
         truth = classes.searchsorted(actual)
         positive = positive_position(classes, self.pos_label)
         costs = check_costs(self.costs, classes)
-        predictions = as_predictions(predict_answers(estimator, X), estimator, classes)
+        answers = predict_answers(estimator, X)
+        error = nan_error(answers, estimator)
+        if error:
+            raise error
+        predictions = as_predictions(answers, estimator, classes)
 
         scores = {}
         for prefix, kept in {"": np.ones(len(truth), bool), **subsets}.items():
