@@ -1,7 +1,6 @@
 """What the detectors and the sample sheet say of the samples."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -96,11 +95,13 @@ class SampleEvidence:
     def suspect_genes(self) -> dict[Any, pd.DataFrame]:
         """The genes that set each suspect apart."""
         assert self.found is not None
-        genes = {}
-        for sample in self.suspects.index[~self.is_gappy.loc[self.suspects.index]]:
-            with suppress(ValueError):  # Its class has too few unflagged samples to compare with.
-                genes[sample] = self.found.explain(sample)
-        return genes
+        genes = self.found.explain_outliers()
+        explained = set(genes.index.get_level_values("sample")) - set(self.names[self.is_gappy])
+        return {
+            sample: genes.loc[[sample]].droplevel("sample")
+            for sample in self.suspects.index
+            if sample in explained
+        }
 
     @cached_property
     def groups(self) -> list[design.SuspectGroup]:

@@ -92,7 +92,7 @@ def test_a_python_report_has_the_protections_of_the_command():
     X.loc["sample_001"] = X.loc["sample_030"] + np.random.default_rng(0).normal(0, 0.01, X.shape[1])
     batch = y.map({"group_1": "May", "group_2": "June"}).rename("made_in")
     with pytest.warns(ReplicateLeakWarning):
-        result = compare(X, y, batch=batch, cv=RepeatedHoldout(6))
+        result = compare(X, y, batch=batch, cv=RepeatedHoldout(6), n_repeats=None)
     symbols = X.columns.to_series().str.replace("gene_", "SYM")
     sheet = y.to_frame().assign(made_in=batch, age=np.arange(len(y)) % 9)[::-1]
     report = Report(result, annotations=sheet, gene_symbols=symbols, threshold_path=False)
