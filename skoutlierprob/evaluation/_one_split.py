@@ -19,6 +19,9 @@ from ._recipe import Data, Recipe, Removal, copy_rows, entries, names_out, train
 # `threshold_path`, so that it does not have to detect again.
 PATH_THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9)
 
+# The predictions and failures of one split, by the exact input that the classifiers were given.
+_Solved = dict[tuple[bytes, ...], tuple[Predictions, list[Failure]]]
+
 
 class Judgement(NamedTuple):
     """What the detector made of one training set."""
@@ -69,8 +72,9 @@ def run_split(
         sharing.setdefault(removal.excluded[task.train].tobytes(), {})[key] = removal
 
     outcomes = {}
+    solved: _Solved = {}
     for alike in sharing.values():
-        training_set = _TrainingSet(data, recipe, task, alike.values())
+        training_set = _TrainingSet(data, recipe, task, alike.values(), solved)
         for key, removal in alike.items():
             outcomes[key] = training_set.outcome(removal)
     return outcomes
@@ -83,10 +87,11 @@ class _TrainingSet:
     """
 
     def __init__(
-        self, data: Data, recipe: Recipe, task: Task, removals: Collection[Removal]
+        self, data: Data, recipe: Recipe, task: Task, removals: Collection[Removal], solved: _Solved
     ) -> None:
         self.data = data
         self.recipe = recipe
+        self.solved = solved
         self.rows = task.train[~next(iter(removals)).excluded[task.train]]
         self.test = task.test
         self.y = data.y[self.rows]
@@ -196,7 +201,13 @@ class _TrainingSet:
             classes=self.data.classes,
         )
         del known
-        predictions, failures = fit_models(self.recipe, problem)
+        # C and D often keep the same rows. Their models are then the same too, unless the
+        # preprocessor learned something from the rows that only D was offered.
+        content = (train, problem.ranking, problem.known, problem.new)
+        identity = tuple(part.tobytes() for part in content)
+        if identity not in self.solved:
+            self.solved[identity] = fit_models(self.recipe, problem)
+        predictions, failures = self.solved[identity]
         return Outcome(predictions, self._gene_names(best), failures, self.rows, train)
 
     def _failure(self, fault: str, train: np.ndarray) -> Outcome:

@@ -41,6 +41,21 @@ def test_c_keeps_the_doubtful_labels_that_d_removes(result):
     assert path.loc[("D", 0.5), "n_removed"] == result.training_removals()["n_removed"].mean()
 
 
+def test_c_and_d_share_their_models_when_they_keep_the_same_rows():
+    sizes = []
+
+    class Counting(DiagonalLDA):
+        def fit(self, X, y):
+            sizes.append(len(y))
+            return super().fit(X, y)
+
+    rows = np.setdiff1d(np.arange(72), SWAPPED)
+    split = [(np.arange(50), np.arange(50, 69))]
+    options = {"classifiers": {"counting": Counting()}, "n_genes": 20, "random_state": 0}
+    compare_strategies(X[rows], Y[rows], cv=split, **options)
+    assert sizes == [50, 48]
+
+
 def test_errors_fall_on_the_doubtful_labels(result):
     table = result.errors_by_kind()
     rates = result.misclassification()["A"]
