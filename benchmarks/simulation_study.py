@@ -18,7 +18,7 @@ from skoutlierprob.datasets import make_expression_outliers
 from skoutlierprob.plotting import PerformanceDistributionDisplay
 from skoutlierprob.plotting._style import GUIDE, strategy_style
 
-# The generator's defaults were chosen on the seeds below 30.
+# The generator's defaults were chosen on the seeds below 200.
 FIRST_SEED = 1000
 METRICS = ["accuracy", "brier", "sensitivity", "specificity", "declined"]
 POSITIONS = [0, 0.25, 0.5, 0.75, 1]

@@ -23,7 +23,7 @@ def make_expression_outliers(
     n_class_genes: int = 100,
     n_outlier_genes: int = 50,
     class_effect: float = 0.1,
-    outlier_effect: float = 0.4,
+    outlier_effect: float = 0.37,
     outlier_position: float | Literal["baseline"] = 0.5,
     shared_shift: bool = True,
     noise: float = 1.0,
@@ -52,7 +52,7 @@ def make_expression_outliers(
         Number of genes.
     n_class_genes, n_outlier_genes : int, default=100 and 50
         How many genes set a class apart from the first, and how many the outliers change.
-    class_effect, outlier_effect : float, default=0.1 and 0.4
+    class_effect, outlier_effect : float, default=0.1 and 0.37
         Standard deviation of the log2 fold changes of those genes.
     outlier_position : float or "baseline", default=0.5
         Where the outliers lie in the genes that tell the classes apart: 0 is inside their own

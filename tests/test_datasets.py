@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from skoutlierprob import compare_strategies
 from skoutlierprob.datasets import make_expression_outliers
 
 
@@ -72,3 +73,16 @@ def test_a_reading_changes_only_the_outliers():
 def test_an_unknown_position_is_refused(position):
     with pytest.raises(ValueError, match="outlier_position must be a number from 0 to 1"):
         make_expression_outliers(outlier_position=position)
+
+
+def test_the_default_gives_the_papers_order_of_strategies():
+    means = []
+    for seed in range(8):
+        X, y, known = make_expression_outliers(random_state=seed)
+        model = {"classifiers": "svm", "n_genes": 50, "n_repeats": 5, "random_state": seed}
+        result = compare_strategies(
+            X, y, detector="bagplot", known_outliers=known, strategies="ABC", **model
+        )
+        means.append(result.scores.groupby("strategy")["accuracy"].mean())
+    a, b, c = np.mean(means, axis=0)
+    assert b > c > a + 0.01

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from skoutlierprob._kernels.linalg.symmetric import inverse_root, leading_eigenpairs
+from skoutlierprob._kernels.linalg.symmetric import leading_eigenpairs
 
 SPECTRA = {
     "crowded": lambda n: np.linspace(1, 0.5, n),
@@ -26,12 +26,3 @@ def test_leading_eigenpairs_of_known_spectra(spectrum, size, rotated):
     assert_allclose(values, expected[:2][expected[:2] > 0], rtol=1e-6)
     assert_allclose(vectors.T @ vectors, np.eye(len(values)), atol=1e-10)
     assert_allclose(matrix @ vectors, vectors * values, atol=1e-9 + 1e-14 * expected[0])
-
-
-@pytest.mark.parametrize("size", [1, 40, 200])
-def test_inverse_root(size):
-    factor = np.random.default_rng(0).normal(size=(size, 2 * size))
-    matrix = factor @ factor.T
-    root = inverse_root(matrix.copy())
-    assert_allclose(root @ root.T @ matrix, np.eye(size), atol=1e-10)
-    assert_allclose(root, np.triu(root))

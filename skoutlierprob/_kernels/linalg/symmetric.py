@@ -1,7 +1,6 @@
-"""Eigenvectors, inverses and parts of symmetric matrices."""
+"""Eigenvectors and parts of symmetric matrices."""
 
 import numpy as np
-from scipy.linalg import lapack
 
 from ..compiled import compiled
 from .lanczos import lanczos_eigenpairs
@@ -10,7 +9,6 @@ from .lanczos import lanczos_eigenpairs
 # and the largest counts as at least the least scale, so that identical samples have no axis.
 _RANK_TOLERANCE = 1e-13
 _LEAST_SCALE = 1e-9
-_BLOCK = 96
 
 
 def leading_eigenpairs(matrix: np.ndarray, count: int | None) -> tuple[np.ndarray, np.ndarray]:
@@ -21,27 +19,6 @@ def leading_eigenpairs(matrix: np.ndarray, count: int | None) -> tuple[np.ndarra
         values, vectors = lanczos_eigenpairs(matrix, count)
     first = values.searchsorted(_RANK_TOLERANCE * max(values[-1], _LEAST_SCALE), "right")
     return values[first:][::-1].copy(), vectors[:, first:][:, ::-1].copy()
-
-
-def inverse_root(matrix: np.ndarray) -> np.ndarray:
-    """Overwrite a positive definite matrix with a triangular R whose ``R @ R.T`` is its inverse."""
-    # SciPy's LAPACK holds the GIL, so it gets only the blocks on the diagonal. Each step adds rows
-    # to the inverse of the lower Cholesky factor.
-    for start in range(0, len(matrix), _BLOCK):
-        rows, earlier = slice(start, start + _BLOCK), range(0, start, _BLOCK)
-        factor = np.empty((len(matrix[rows]), start))
-        for first in earlier:
-            stop = first + _BLOCK
-            np.matmul(matrix[rows, :stop], matrix[first:stop, :stop].T, out=factor[:, first:stop])
-        corner = matrix[rows, rows] - factor @ factor.T if start else matrix[rows, rows]
-        matrix[rows, rows] = lapack.dtrtri(lapack.dpotrf(corner, lower=True)[0], lower=True)[0]
-        if start:
-            factor = -matrix[rows, rows] @ factor
-            for first in earlier:
-                block = slice(first, first + _BLOCK)
-                np.matmul(factor[:, first:], matrix[first:start, block], out=matrix[rows, block])
-            matrix[:start, rows] = 0
-    return matrix.T
 
 
 @compiled
