@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 # The score above which a gene is in the top third of its sample. Lower ranks are mostly background,
-# whose order belongs to the platform. Between two leukaemia studies, floors at the top 30% and 40%
-# carried equally well, and lower ones less reliably.
+# whose order belongs to the platform. Between two leukaemia studies, floors at the top quarter to
+# the top half carried well, and lower ones less reliably.
 _FLOOR = float(ndtri(2 / 3))
 # The floor is used only if each class's best genes keep this share of their squared t. Public
 # cohorts keep more; classes that differ in weakly expressed genes keep about 0.6.
