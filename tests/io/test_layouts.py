@@ -73,6 +73,13 @@ LAYOUTS = {
     "calls under one name": (
         lay_out({"probe": "genes"}, {"{}": "value", "call": "calls"}), None, False,
     ),
+    "p-values under unknown names": (
+        lay_out({"probe": "genes"}, {"{}": "value", "P{n}": "p"}), None, False,
+    ),
+    "TMT-Integrator": (
+        lay_out({"Index": "genes", "NumberPSM": "few", "ReferenceIntensity": "other"}, PLAIN),
+        None, False,
+    ),
     "unknown fields": (
         lay_out({"probe": "genes"}, {"{} level": "value", "{} flag": "calls", "{} odds": "p"}),
         None, False,
@@ -255,6 +262,17 @@ def test_unknown_measurements_are_asked_about(write, with_sheet):
         assert len(read_study(path, sample_columns="*").X) == 12
 
 
+def test_raw_and_normalised_values_are_not_twice_the_samples(write):
+    with pytest.raises(OptionError, match="one of: 'raw', 'norm'"):
+        read_study(write(lay_out({"gene": "genes"}, {"raw.{}": "value", "norm.{}": "value"})))
+
+
+def test_annotation_between_the_samples(write):
+    table = X.T
+    table.insert(3, "taxon", 9606)
+    pd.testing.assert_frame_equal(read_study(write(table.to_csv())).X, X)
+
+
 def test_another_measurement_can_be_chosen(write):
     path = write(lay_out({"gene": "genes"}, {"{}_count": "few", "{}_TPM": "value"}))
     study = read_study(path, measurement="tpm")
@@ -263,7 +281,10 @@ def test_another_measurement_can_be_chosen(write):
         read_study(path, measurement="FPKM")
 
 
-@pytest.mark.parametrize("pattern", ["run7 {}", "{}-of-May", "2020_{}_deep", "{}"])
+@pytest.mark.parametrize(
+    "pattern",
+    ["run7 {}", "{}-of-May", "2020_{}_deep", "Signal{}", "Abundance: F{n}: Sample, {}", "{}"],
+)
 def test_a_sheet_finds_its_ids_behind_any_shared_text(write, pattern):
     content = lay_out({"gene": "genes", "oddity": "lists", "mass": "score"}, {pattern: "value"})
     sheet = write(SHEET.replace("KO_3,KO\n", ""), "sheet.csv")
@@ -303,7 +324,7 @@ def test_a_corner_that_names_samples(write, corner):
 
 @pytest.mark.parametrize(
     "content",
-    ["sample,A,B\nS1,1,2\nS2,2,1\n", X.join(X, rsuffix="b").to_csv()],
+    ["sample,A,B\nS1,1,2\nS2,2,1\n", X.join(X.add_suffix("b")).to_csv()],
     ids=["no evidence", "no hint"],
 )
 def test_an_unclear_orientation_is_asked_about(write, content):

@@ -157,8 +157,9 @@ def as_parquet(study):
 
 def as_rds(study):
     data = io.BytesIO()
-    table = rdata.conversion.convert_python_to_r_data(study.X.T.astype(float))
-    rdata.unparser.unparse_fileobj(data, table)
+    table = study.X.T.astype(float)
+    table.index = table.index.astype(object)  # rdata cannot write pandas' own type of text.
+    rdata.unparser.unparse_fileobj(data, rdata.conversion.convert_python_to_r_data(table))
     return data.getvalue()
 
 

@@ -1,19 +1,19 @@
 """Columns of numbers that describe the genes, where no sample sheet tells them from samples.
 
 A bad sample is unlike the others too, and finding it is the point of this package. So a column is
-judged by its values only if it stands beside the samples, under a name unlike theirs, and it is
+judged by its values only if its name is unlike those of the samples, and it is
 dropped only if it is plainly no measurement.
 """
 
 import re
 from collections import Counter
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._headings import describes_genes, is_identifier, is_statistic, is_summary, shape
+from .._measurements import find_meaning
 from .._numbers import COMPOUND
 from .._table import Table
 
@@ -52,17 +52,8 @@ def are_probabilities(values: np.ndarray) -> bool:
 
 def tell_samples(table: Table, numeric: list[int]) -> Verdict:
     """Tell the samples among the columns of numbers."""
-    header = table.header
-    columns = [column for column in numeric if not is_named_annotation(header[column])]
-    if any(is_statistic(header[column]) for column in numeric):
-        letters = [column for column in columns if header[column] in _LETTER_STATISTICS]
-        beside = {column + step for column in numeric if column not in columns for step in (-1, 1)}
-        columns = [column for column in columns if column not in beside.intersection(letters)]
-    summaries = [column for column in columns if is_summary(header[column])]
-    if 2 * len(summaries) < len(columns):
-        columns = [column for column in columns if column not in summaries]
-
-    odd = _oddly_named(header, columns)
+    columns = _without_paired_probabilities(table, _without_named(table.header, numeric))
+    odd = _oddly_named(table.header, columns)
     if not odd or len(table.cells) < _FEWEST_GENES or len(columns) <= _FEWEST_SAMPLES:
         return Verdict(columns, [])
     usual = [column for column in columns if column not in odd]
@@ -75,19 +66,48 @@ def tell_samples(table: Table, numeric: list[int]) -> Verdict:
     return Verdict([column for column in columns if column not in unlike], doubtful)
 
 
-def _oddly_named(header: list[str], columns: list[int]) -> list[int]:
-    """Find the columns at either end whose names are built like no other, or like few."""
-    stems = Counter(re.sub(r"\d+", "", header[column]) for column in columns)
-    shapes = Counter(shape(header[column]) for column in columns)
-    odd = {
+def _without_named(header: list[str], numeric: list[int]) -> list[int]:
+    """Leave out the columns whose names show that they are no samples."""
+    statistics = [column for column in numeric if is_statistic(header[column])]
+    beside_statistics = {column + step for column in statistics for step in (-1, 1)}
+    columns = [
         column
-        for column in columns
-        if stems[re.sub(r"\d+", "", header[column])] == 1
-        and (not re.search(r"\d", header[column]) or shapes[shape(header[column])] == 1)
+        for column in numeric
+        if not is_named_annotation(header[column])
+        and not (column in beside_statistics and header[column] in _LETTER_STATISTICS)
+    ]
+    # A few names such as mean_WT or ReferenceIntensity summarise the samples.
+    summaries = {
+        column for column in columns if is_summary(header[column]) or find_meaning(header[column])
     }
-    leading = takewhile(odd.__contains__, columns)
-    trailing = takewhile(odd.__contains__, reversed(columns))
-    return sorted({*leading, *trailing})
+    if 2 * len(summaries) >= len(columns):
+        return columns
+    return [column for column in columns if column not in summaries]
+
+
+def _without_paired_probabilities(table: Table, columns: list[int]) -> list[int]:
+    """Leave out every second column if it holds the p-values of the one before it."""
+    if len(columns) < 4 or len(columns) % 2:
+        return columns
+    for position, column in enumerate(columns):
+        values = table.preview([column])[column].dropna().to_numpy()
+        if are_probabilities(values) != (position % 2 == 1) or len(values) < _FEWEST_GENES:
+            return columns
+    return columns[::2]
+
+
+def _oddly_named(header: list[str], columns: list[int]) -> list[int]:
+    """Find the columns whose names are no part of a series such as S1, S2 or A1, B1."""
+    stems = {column: re.sub(r"\d+", "", header[column]) for column in columns}
+    n_with_stem = Counter(stems.values())
+    n_with_shape = Counter(shape(header[column]) for column in columns)
+    odd = []
+    for column in columns:
+        is_numbered = stems[column] != header[column]
+        has_twin = is_numbered and n_with_shape[shape(header[column])] > 1
+        if n_with_stem[stems[column]] == 1 and not has_twin:
+            odd.append(column)
+    return odd
 
 
 def _unlike_samples(values: pd.DataFrame, columns: list[int], references: list[int]) -> list[int]:
@@ -120,4 +140,4 @@ def _is_no_measurement(table: Table, column: int, samples: pd.DataFrame) -> bool
     # A failed library has many zeros. Ids and chromosomes have none.
     if (values == 0).sum() > 1:
         return False
-    return values.is_unique or bool(values.abs().max() <= _LARGEST_CODE)
+    return values.is_unique or values.nunique() == 1 or bool(values.abs().max() <= _LARGEST_CODE)

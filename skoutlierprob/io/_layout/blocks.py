@@ -20,6 +20,7 @@ _RUN_NUMBER = re.compile(r"^\[\d+\] ")
 # Any one of these can join a sample's name to a field.
 _JOINTS = " .,:;_-|/\\"
 _JOINT = re.compile(f"[{re.escape(_JOINTS)}]")
+_JOINT_OR_HUMP = re.compile(f"{_JOINT.pattern}|(?<=[a-z])(?=[A-Z])")
 # Two fields hold different things if the middle half of one's values lies beyond the other's.
 _QUARTILES = [0.25, 0.75]
 # Only this many blocks, fields of a block and samples of a field are examined.
@@ -96,7 +97,7 @@ def one_of_each_name(fields: Iterable[Field]) -> dict[str, Field]:
 
 def _middles(name: str) -> Iterator[tuple[str, str, str]]:
     """Give each run of whole words in a name, with what stands before and after it."""
-    joints = list(_JOINT.finditer(name))
+    joints = list(_JOINT_OR_HUMP.finditer(name))
     for start in [0, *(joint.end() for joint in joints)]:
         for end in [*(joint.start() for joint in joints), len(name)]:
             if start < end:
@@ -144,17 +145,21 @@ def _restrict(field: Field, samples: set[str]) -> Field:
     return field._replace(samples=kept)
 
 
-def _size(block: list[Field]) -> tuple[int, int, int]:
-    """Order blocks by their columns, then by their samples, then by the length of their fields."""
+def _size(block: list[Field]) -> tuple[int, int, bool, int]:
+    """Order blocks by their columns, their samples, a known field, and the fields' length."""
     columns = {column for field in block for column in field.samples}
     n_samples = max(len(field.samples) for field in block)
-    return len(columns), n_samples, sum(len(field.prefix + field.suffix) for field in block)
+    is_known = any(is_measurement(field.name) for field in block)
+    return len(columns), n_samples, is_known, sum(len(f.prefix + f.suffix) for f in block)
 
 
 def _differ_in_name(block: list[Field]) -> bool:
     """Tell whether two fields are different measurements, or only some are statistics."""
     meanings = {find_meaning(field.name) for field in block} - {None}
-    return len(meanings) > 1 or len({is_statistic(field.name) for field in block}) > 1
+    # By itself, norm may stand for normal tissue.
+    is_normalised = {"raw", "norm"} <= {words(field.name)[:4] for field in block}
+    has_statistic = len({is_statistic(field.name) for field in block}) > 1
+    return len(meanings) > 1 or is_normalised or has_statistic
 
 
 def _differ_in_content(table: Table, block: list[Field]) -> bool:

@@ -99,27 +99,35 @@ def _listed_samples(
     # A field that the table shows by itself also knows the samples that the sheet lacks.
     fields = one_of_each_name(field for field in around if not is_statistic(field.name))
     fields |= {field.name: field for field in [*measured, whole]}
+    # Beside a field, an id may stand among other words, as it does in the name of a file.
     matches = {
-        name: pairings(list(field.samples.values()), sheet)[0] for name, field in fields.items()
+        name: pairings(list(field.samples.values()), sheet, are_files=bool(name))[0]
+        for name, field in fields.items()
     }
     most = max(len(match.ids) for match in matches.values())
     if not most:
         return None
     best = [field for name, field in fields.items() if len(matches[name].ids) == most]
     # An id that is a whole name is meant as that column.
-    is_plain = whole in best and not request.measurement
-    field = whole if is_plain else _choose_field(table, [one for one in best if one.name], request)
+    if whole in best and not request.measurement:
+        field = whole
+    else:
+        field = _choose_field(table, [field for field in best if field.name], request)
     match = matches[field.name]
     if match.conflicts or match.column in field.samples.values():
         # Joining the sheet will name the conflicts, or say that it lacks a header.
         return Samples(field.samples, field.name, [])
+
     listed = {column: name for column, name in field.samples.items() if name in match.ids}
-    rest = [column for column in field.samples if column not in listed]
-    unlisted = [
-        column for column in rest if table.header[column] and not _is_extra(field.samples[column])
-    ]
-    shared = [one for one in measured if set(listed) <= set(one.samples)]
-    return Samples(listed, field.name or (shared[0].name if shared else ""), unlisted)
+    unlisted = [column for column in field.samples if column not in listed and column in names]
+    if field.name:
+        return Samples({at: match.ids[name] for at, name in listed.items()}, field.name, unlisted)
+    if unlisted:
+        samples = tell_samples(table, numeric).samples
+        unlisted = [column for column in unlisted if column in samples]
+    # The sheet may spell out the whole names, such as "LFQ intensity K01".
+    shared = (field.name for field in measured if set(listed) <= set(field.samples))
+    return Samples(listed, next(shared, ""), unlisted)
 
 
 def _is_extra(name: str) -> bool:
