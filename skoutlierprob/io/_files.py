@@ -131,7 +131,9 @@ def tar_members(data: bytes) -> dict[str, Member]:
         raise damaged
 
     files = [entry for entry in entries if not entry.isdir()]
-    members = {entry.name: partial(_open_entry, archive, entry) for entry in files}
+    members: dict[str, Member] = {
+        entry.name: partial(_open_entry, archive, entry) for entry in files
+    }
     if len(members) < len(files):
         repeated = (entry.name for entry in files if archive.getmember(entry.name) is not entry)
         raise ValueError(f"The archive holds {listing(repeated)} twice. Pack each file once.")

@@ -378,3 +378,10 @@ def test_a_gene_named_like_a_class_does_not_turn_a_table_of_blocks(write):
 def test_dates_beside_samples_in_rows_are_annotation(write, date):
     study = read_study(write(X.assign(taken=date).to_csv()), samples_in="rows")
     assert (study.X.shape, set(study.samples["taken"])) == (X.shape, {date})
+
+
+@pytest.mark.parametrize("value", [0, np.nan])
+def test_an_empty_sample_under_an_odd_name(write, value):
+    path = write(X.T.assign(blank=value).to_csv())
+    assert read_study(path, write(SHEET, "sheet.csv")).X.index.tolist() == SAMPLES
+    assert len(read_study(path, sample_columns="*").X) == 6 + (value == 0)

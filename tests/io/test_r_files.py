@@ -27,11 +27,15 @@ def assert_values(study, expected):
     "name",
     ["matrix", "matrix_ascii_v2", "transposed", "sparse", "data_frame", "tibble", "tximport"],
 )
-@pytest.mark.parametrize("sheet", ["sheet.rds", "deseq.rds", "workspace.RData"])
-def test_matrices_and_data_frames(name, sheet):
-    study = read_study(FILES / f"{name}.rds", FILES / sheet)
+def test_matrices_and_data_frames(name):
+    study = read_study(FILES / f"{name}.rds", FILES / "sheet.rds")
     assert_values(study, COUNTS)
     assert study.y.tolist() == CLASSES
+
+
+@pytest.mark.parametrize("name", ["deseq.rds", "workspace.RData"])
+def test_an_objects_annotation_labels_another_matrix(name):
+    assert read_study(FILES / "matrix.rds", FILES / name).y.tolist() == CLASSES
 
 
 @pytest.mark.parametrize(

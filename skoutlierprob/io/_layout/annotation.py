@@ -60,6 +60,7 @@ def tell_samples(table: Table, numeric: list[int]) -> Verdict:
     references = usual if len(usual) >= _FEWEST_SAMPLES else columns
     references = references[:: 1 + len(references) // _MOST_REFERENCES]
     values = table.preview(sorted({*references, *odd}))
+    odd = [column for column in odd if values[column].count() >= _FEWEST_GENES / 2]
     unlike = _unlike_samples(values, odd, references)
     samples = values[references]
     doubtful = [column for column in unlike if not _is_no_measurement(table, column, samples)]
@@ -119,15 +120,14 @@ def _unlike_samples(values: pd.DataFrame, columns: list[int], references: list[i
     usual = correlations.reindex(references).median()
     if usual >= _SHARED_LEVELS:
         return [column for column in columns if not correlations[column] >= usual / 2]
-    low = values[references].quantile(_TAIL).median()
-    high = values[references].quantile(1 - _TAIL).median()
-    medians = values[columns].median()
+    low, high = values[references].quantile([_TAIL, 1 - _TAIL]).quantile(0.5, axis=1)
+    medians = values[columns].quantile(0.5)
     return medians.index[(medians < low) | (medians > high)].tolist()
 
 
 def _correlations(ranks: pd.DataFrame, other: pd.Series) -> pd.Series:
     with np.errstate(invalid="ignore", divide="ignore"):  # A constant column has none.
-        return ranks.corrwith(other)
+        return ranks.corrwith(other).fillna(0)
 
 
 def _is_no_measurement(table: Table, column: int, samples: pd.DataFrame) -> bool:
