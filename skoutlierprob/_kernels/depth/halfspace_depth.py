@@ -97,12 +97,13 @@ def _turn_lines(
                 left = low + sectors[sector, _BEHIND]
                 continue
 
-            size, link = np.int64(0), sectors[sector, _FIRST]
+            size = 0
+            link = sectors[sector, _FIRST]
             while link < n:
                 order[size] = link
                 link = following[link]
                 size += 1
-            shell_sort(order, size, slopes)
+            shell_sort(order, int(size), slopes)
 
             # Points on one line through the pivot are passed at once. `far` is the farthest of
             # them, which tells the line's direction best.

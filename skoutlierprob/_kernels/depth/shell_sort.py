@@ -30,8 +30,8 @@ def sorted_copies(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     shell_sort(order, len(values), values)
     copies = np.empty(total)
     filled = 0
-    for point in order:
-        for _ in range(weights[point]):
-            copies[filled] = values[point]
+    for following in order:
+        for _ in range(weights[following]):
+            copies[filled] = values[following]
             filled += 1
     return copies
