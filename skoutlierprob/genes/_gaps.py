@@ -26,7 +26,9 @@ _MAD_TO_SD = 1.4826
 
 def find_gaps(measured: Measured, kind: ValueScale) -> np.ndarray:
     """Samples × genes, True for NaN and for each zero that stands for no measurement."""
-    gaps = np.isnan(measured.values, order="C")
+    gaps = np.zeros(measured.values.shape, dtype=bool)
+    if measured.has_nan.any():
+        np.isnan(measured.values, out=gaps)
     if kind != "log":
         gaps[measured.highest <= 0] = True
     if kind in ("counts", "abundances"):

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._containers import KeepsSampleNamesMixin
-from .._kernels.statistics.size_factors import MILLION, average_profile, resolution, trimmed_sizes
+from .._kernels.statistics.size_factors import MILLION, average_profile, resolutions, trimmed_sizes
 from .._kernels.statistics.value_scale import LARGEST_LOG, ValueScale
 from ._columns import keep_columns
 from ._description import describe_preparation
@@ -200,7 +200,8 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         signal = self._signal(measured.values, gaps)
         if self.values_ != "log":
             self._to_per_million(signal)
-        return self._fill(self._kept_logs(signal), gaps)
+        logs = self._kept_logs(signal, self._one_read(signal, measured))
+        return self._fill(logs, gaps)
 
     def gappy_samples(self, X: Any) -> np.ndarray:
         """Tell which samples have far more gaps than the training samples.
@@ -310,12 +311,12 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
 
         signal = self._signal(measured.values, gaps)
         self._learn_sizes(signal)
-        self.pseudo_count_ = 0.0
         if self.values_ != "log":
             self._to_per_million(signal)
-            self.pseudo_count_ = self._choose_pseudo_count(signal, measured)
+        one_read = self._one_read(signal, measured)
+        self.pseudo_count_ = self._choose_pseudo_count(one_read, measured)
         self.support_ = self._choose_genes(signal, gaps)
-        logs = self._kept_logs(signal)
+        logs = self._kept_logs(signal, one_read)
         self._learn_fillings(logs, gaps)
         return self._fill(logs, gaps)
 
@@ -369,11 +370,20 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         sizes[sizes == 0] = 1  # Such a sample is all zeros.
         signal *= (1 / sizes[:, None]).astype(signal.dtype)
 
-    def _choose_pseudo_count(self, per_million: np.ndarray, measured: Measured) -> float:
+    def _one_read(self, per_million: np.ndarray, measured: Measured) -> np.ndarray:
+        """What one read is worth in each sample, or 0 where that cannot be seen."""
+        if self.values_ not in ("counts", "abundances"):
+            return np.zeros(len(per_million))
+        return resolutions(per_million, has_zeros=measured.lowest == 0)
+
+    def _choose_pseudo_count(self, one_read: np.ndarray, measured: Measured) -> float:
         """The level below which differences are noise, in parts per million."""
+        if self.values_ == "log":
+            return 0.0
         if self.values_ != "intensities":
-            one_read = resolution(per_million, has_zeros=measured.lowest == 0)
-            return max(_LEAST_EXPRESSION, _READS_ADDED * one_read)
+            # Up to a quarter of the libraries can fail without raising this quartile.
+            shallow_read = float(np.quantile(one_read, 0.75, method="lower"))
+            return max(_LEAST_EXPRESSION, _READS_ADDED * shallow_read)
         # Negative intensities are pure noise, and so show how large the noise is.
         negative = measured.values[measured.values < 0]
         noise = -negative.mean(dtype=np.float64) if negative.size else 0.0
@@ -386,13 +396,17 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
             return signal.max(axis=0) >= _LEAST_EXPRESSION
         return np.logical_not(gaps.all(axis=0))
 
-    def _kept_logs(self, signal: np.ndarray) -> np.ndarray:
+    def _kept_logs(self, signal: np.ndarray, one_read: np.ndarray) -> np.ndarray:
         """Logs of the kept genes, written over `signal`."""
         logs = keep_columns(signal, self.support_)
-        if self.values_ != "log":
-            logs += self.pseudo_count_
-            np.log2(logs, out=logs)
-        return logs
+        if self.values_ == "log":
+            return logs
+        logs += self.pseudo_count_
+        # A zero says only "less than one read". In a failed library that is far above the
+        # pseudo-count, and taking its zeros for silent genes would make it look ordinary.
+        for row in np.flatnonzero(one_read / 2 > self.pseudo_count_):
+            np.maximum(logs[row], float(one_read[row]) / 2, out=logs[row])
+        return np.log2(logs, out=logs)
 
     def _learn_fillings(self, logs: np.ndarray, gaps: np.ndarray) -> None:
         """Learn from the measured values. Gaps become NaN in `logs`."""

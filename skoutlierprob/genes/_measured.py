@@ -23,12 +23,17 @@ class Measured(NamedTuple):
     values: np.ndarray
     lowest: np.ndarray
     highest: np.ndarray
+    has_nan: np.ndarray
 
 
 def read_values(estimator: BaseEstimator, X: Any, *, reset: bool) -> Measured:
     """Check `X`, which may have gaps but no infinity."""
     values = check_expression(estimator, X, reset=reset, finite=False, keep_float32=True)
-    measured = Measured(values, np.fmin.reduce(values, axis=1), largest_values(values))
+    lowest = values.min(axis=1)
+    has_nan = np.isnan(lowest)
+    if has_nan.any():
+        lowest = np.fmin.reduce(values, axis=1)
+    measured = Measured(values, lowest, largest_values(values), has_nan)
     if np.isinf(measured.lowest).any() or np.isinf(measured.highest).any():
         row, column = np.argwhere(np.isinf(values))[0]
         raise ValueError(

@@ -130,6 +130,13 @@ def test_a_failed_library_is_flagged_and_a_shallower_one_is_not():
     assert np.flatnonzero(step.gappy_samples(X)).tolist() == [5]
 
 
+def test_a_zero_is_the_pseudo_count_except_in_a_failed_library():
+    step = LogExpression(normalization="total").fit([[9000, 999, 1, 0], [9000, 999, 0, 1]])
+    assert step.pseudo_count_ == pytest.approx(400)
+    new = [[90_000, 9999, 1, 0], [1800, 199, 1, 0], [90, 9, 1, 0]]
+    assert_allclose(2 ** step.transform(new)[:, 3], [400, 400, 5000])
+
+
 def test_unexpressed_genes_are_dropped_unless_asked():
     logs = LogExpression().set_output(transform="pandas").fit_transform(COUNTS)
     assert "g0" not in logs

@@ -1,4 +1,4 @@
-"""Each sample's size against the cohort's average profile, and the pseudo-count for its zeros.
+"""Each sample's size against the cohort's average profile, and the least that it can measure.
 
 The size of sample i is a trimmed mean of M-values (Robinson and Oshlack 2010),
 
@@ -10,6 +10,8 @@ the counts, and so gives the same result in any unit, and it keeps no sample as 
 
 All matrices are samples × genes, with no negative value, and with zeros for gaps.
 """
+
+import math
 
 import numpy as np
 
@@ -36,7 +38,7 @@ def average_profile(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     mean_shares = weights @ values
     candidates = np.sort(np.argsort(-mean_shares, kind="stable")[:_MOST_ANCHORS])
 
-    logs = values[np.ix_(has_signal, candidates)].astype(np.float64, copy=False)
+    logs = values.take(candidates, axis=1)[has_signal].astype(np.float64, copy=False)
     logs[logs == 0] = np.nan
     np.log(logs, out=logs)
     n_detected = np.isfinite(logs).sum(axis=0)
@@ -50,30 +52,32 @@ def average_profile(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def trimmed_sizes(values: np.ndarray, anchors: np.ndarray, anchor_logs: np.ndarray) -> np.ndarray:
     """Each sample's size, whatever the other samples are. Without anchors its total decides."""
+    profile = np.exp(anchor_logs)
     sizes = np.empty(len(values))
     for row, sample in enumerate(values):
-        anchor_values = sample[anchors]
-        detected = np.flatnonzero(anchor_values)
-        if not len(detected):
+        ratios = sample.take(anchors) / profile
+        ratios = ratios[ratios > 0]
+        if not len(ratios):
             sizes[row] = sample.sum() / MILLION
             continue
-        trusted_share = (len(detected) / len(anchors)) ** _TRUST_POWER
-        trusted = detected[: max(_FEWEST_ANCHORS, round(trusted_share * len(detected)))]
-        ratios = np.sort(np.log(anchor_values[trusted], dtype=np.float64) - anchor_logs[trusted])
+        trusted_share = (len(ratios) / len(anchors)) ** _TRUST_POWER
+        ratios = ratios[: max(_FEWEST_ANCHORS, round(trusted_share * len(ratios)))]
+        ratios.sort()
         quarter = len(ratios) // 4
-        sizes[row] = np.exp(ratios[quarter : len(ratios) - quarter].mean())
+        middle = ratios[quarter : len(ratios) - quarter]
+        sizes[row] = math.exp(np.log(middle).sum() / len(middle))
     return sizes
 
 
-def resolution(per_million: np.ndarray, has_zeros: np.ndarray) -> float:
-    """The least value that most samples can tell from zero: one read, if these were counts.
+def resolutions(values: np.ndarray, has_zeros: np.ndarray) -> np.ndarray:
+    """The least value that each sample tells from zero: one read, if these were counts.
 
-    It is the upper quartile of the samples' smallest positive values, where a sample without
-    zeros counts as 0. So up to a quarter of the libraries can fail without raising it.
+    That is its smallest positive value. It is 0 for a sample with no zeros, or with nothing else.
     """
-    smallest = np.zeros(len(per_million))
+    # The bits of positive floats sort as the floats do. Taking 1 off wraps zero around to the top,
+    # which is several times faster than selecting the positive values.
+    bits = values.view(f"u{values.itemsize}")
+    smallest = np.zeros(len(values))
     for row in np.flatnonzero(has_zeros):
-        sample = per_million[row]
-        # Lifting the zeros to the top is several times faster than selecting the others.
-        smallest[row] = (sample + (sample == 0) * sample.max()).min()
-    return float(np.quantile(smallest, 0.75, method="lower"))
+        smallest[row] = values[row, (bits[row] - 1).argmin()]
+    return smallest
