@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from .._kernels.cohort.batch_offsets import remove_batch_offsets
+from .._kernels.cohort.batch_offsets import large_batches, remove_batch_offsets
 from .._kernels.cohort.mutual_neighbours import Pairs, join_groups, replicate_pairs
 from .._kernels.cohort.sample_order import intrinsic_order, renumber
 from .._kernels.linalg.geometry import Geometry, geometry_bytes
@@ -45,10 +45,11 @@ def check_cohort(
     else:
         classes, labels = encode_labels(y, X)
     group_numbers = number_levels(groups, X, "groups")
+    in_batch = large_batches(number_levels(batch, X, "batch"))
     detector.check_parameters(labels.max() + 1)
 
     needs_copy = copy and is_view(values, X)
-    n_copies = int(needs_copy) + int(batch is not None)
+    n_copies = int(needs_copy) + int(in_batch.any())
     n_samples, n_genes = values.shape
     kept_bytes, building_bytes = geometry_bytes(n_samples, n_genes)
     passing_bytes = max(building_bytes, judging_bytes(np.bincount(labels), n_genes))
@@ -63,9 +64,7 @@ def check_cohort(
     if needs_copy:
         values = values.copy("K")
 
-    levelled = values
-    if batch is not None:
-        levelled = remove_batch_offsets(values, labels, number_levels(batch, X, "batch"))
+    levelled = remove_batch_offsets(values, labels, in_batch) if in_batch.any() else values
     geometry = Geometry(levelled, labels)
     order = intrinsic_order(geometry, labels)
     pairs = replicate_pairs(geometry, labels)
@@ -73,7 +72,8 @@ def check_cohort(
     if detector.groups_replicates:
         group_numbers = join_groups(group_numbers, pairs)
     group_numbers = renumber(group_numbers, order)
-    return Cohort(geometry, labels, classes, group_numbers, order, values, undeclared), pairs
+    cohort = Cohort(geometry, labels, classes, group_numbers, in_batch, order, values, undeclared)
+    return cohort, pairs
 
 
 def number_levels(levels: Any, X: Any, name: str) -> np.ndarray:

@@ -28,7 +28,7 @@ class HeldOutDetector(BaseDetector):
 
     @staticmethod
     def _plan(cohort: Cohort) -> Plan:
-        return make_plan(cohort.labels, cohort.groups, cohort.order)
+        return make_plan(cohort.labels, cohort.groups, cohort.in_batch, cohort.order)
 
 
 def typical_scores(scores: np.ndarray) -> np.ndarray:

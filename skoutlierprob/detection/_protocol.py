@@ -24,6 +24,8 @@ class Cohort(NamedTuple):
     """The labels behind those numbers; None when none were given."""
     groups: np.ndarray
     """Samples that are not independent share a number. The numbers follow `order`."""
+    in_batch: np.ndarray
+    """Samples × batches: the members of each batch whose offset was removed."""
     order: np.ndarray
     """The samples in an order that depends on their values alone."""
     values: np.ndarray

@@ -42,7 +42,8 @@ def kept_rows(mask: np.ndarray, labels: np.ndarray, classes: np.ndarray | None) 
 class OutlierRemover(OneToOneFeatureMixin, BaseEstimator):
     """Drop flagged samples while an imbalanced-learn Pipeline is fitted.
 
-    The Pipeline skips this step when it predicts, so every test sample is scored.
+    The Pipeline skips this step when it predicts, so every test sample is scored. It passes
+    `groups` and `batch` to this step only with metadata routing enabled.
 
     Parameters
     ----------

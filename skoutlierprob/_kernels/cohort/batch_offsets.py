@@ -1,7 +1,8 @@
-"""Removing the offset that a batch adds to each gene, by median polish (Tukey 1977).
+"""Removing the offset that a batch adds to each gene.
 
-The model is value = class level + batch offset + residual, gene by gene. Class levels are taken
-first, so a difference that class and batch share counts as the classes'.
+The model is value = class level + batch offset + residual, gene by gene. The class levels come
+from least squares. A batch's offset is then the median of its samples' values less their levels,
+so that one bad sample does not move its batch.
 """
 
 import numpy as np
@@ -9,24 +10,39 @@ import numpy as np
 from ..statistics.medians import median
 
 _SMALLEST_BATCH = 3  # In a smaller one, a bad sample cannot be told from the batch's offset.
-_SWEEPS = 3
-_BLOCK_GENES = 2048
+# The ridge penalty on offsets, in samples. It gives to the classes a difference that class and
+# batch share, even where one or two wrong labels seem to tell them apart.
+_OFFSET_PENALTY = 2
+_BLOCK_GENES = 512
 
 
-def remove_batch_offsets(values: np.ndarray, labels: np.ndarray, batches: np.ndarray) -> np.ndarray:
-    """A copy of samples × genes `values` without the offsets of the `batches`."""
-    classes = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
-    large = np.flatnonzero(np.bincount(batches) >= _SMALLEST_BATCH)
-    members = [np.flatnonzero(batches == batch) for batch in large]
-    levelled = np.empty(values.shape, values.dtype)
+def large_batches(batches: np.ndarray) -> np.ndarray:
+    """Samples × batches: who is in each of the batches whose offset can be estimated."""
+    return batches[:, None] == np.flatnonzero(np.bincount(batches) >= _SMALLEST_BATCH)
+
+
+def remove_batch_offsets(
+    values: np.ndarray, labels: np.ndarray, in_batch: np.ndarray
+) -> np.ndarray:
+    """A copy of samples × genes `values` without the offsets of the `large_batches`."""
+    members = [np.flatnonzero(column) for column in in_batch.T]
+    to_levels = _class_level_weights(labels, in_batch)
+
+    levelled = np.array(values, order="C")
     for start in range(0, values.shape[1], _BLOCK_GENES):
         genes = slice(start, start + _BLOCK_GENES)
-        block = np.array(values[:, genes].T, order="C")
-        for _ in range(_SWEEPS):
-            residuals = block.copy()
-            for rows in classes:
-                residuals[:, rows] -= median(block[:, rows])[:, None]
-            for rows in members:
-                block[:, rows] -= median(residuals[:, rows])[:, None]
-        levelled[:, genes] = block.T
+        block = levelled[:, genes]
+        levels = to_levels @ block
+        for rows in members:
+            residuals = block[rows] - levels[labels[rows]]
+            # Single precision sorts twice as fast, and is ample once the levels are gone.
+            block[rows] -= median(np.array(residuals.T, np.float32, order="C"))
     return levelled
+
+
+def _class_level_weights(labels: np.ndarray, in_batch: np.ndarray) -> np.ndarray:
+    """Classes × samples: the weights that give each class's level from a gene's values."""
+    n_classes = labels.max() + 1
+    design = np.hstack([np.eye(n_classes)[labels], in_batch])
+    penalties = np.append(np.zeros(n_classes), np.full(in_batch.shape[1], _OFFSET_PENALTY))
+    return np.linalg.solve(design.T @ design + np.diag(penalties), design.T)[:n_classes]

@@ -1,6 +1,6 @@
 """Replicates, as mutual nearest neighbours that are far nearer than the next ones.
 
-With each gene centred, d(i, j) is one minus the uncentred correlation of samples i and j. The
+With each gene centred, d(i, j) is one minus the correlation of samples i and j. The
 usual distance u(i) is that to i's third neighbour, or to the first one beyond a tight set of
 lanes. Two samples are replicates if each has the other within that neighbour, and
 
@@ -19,9 +19,9 @@ from scipy.sparse.csgraph import connected_components
 from ..linalg.geometry import Geometry
 
 # Tissues run twice have ratios from 0.1 to about 0.55, and unrelated donors seldom under 0.6.
-_LARGEST_RATIO = 0.55
+_LARGEST_RATIO = 0.57
 # Of the cohort's typical squared distance to the usual neighbour. Unrelated samples have about 1.
-_LARGEST_PLAIN_RATIO = 0.85
+_LARGEST_PLAIN_RATIO = 0.8
 _USUAL_NEIGHBOUR = 3  # The second may be a triplicate, or another sample of the same donor.
 _LARGEST_SET = 8  # The lanes of a flow cell.
 _SETS_A_COHORT = 6  # A tight set that holds more than one in so many samples is a class.
@@ -89,12 +89,16 @@ def _nearest(geometry: Geometry, count: int) -> tuple[np.ndarray, np.ndarray, np
     shares = np.full((len(everyone), 1), 1 / len(everyone))
     with_mean = geometry.mix(everyone, everyone, shares)[:, 0]
     shifts = with_mean - with_mean.mean() / 2
-    lengths = np.sqrt(np.maximum(geometry.squared_norms - 2 * shifts, 1e-12))
+    # A sample's overall level tells how much was measured, and not whose material it was.
+    levels = geometry.values.mean(axis=1, dtype=float)
+    levels = (levels - levels.mean()) * np.sqrt(geometry.n_genes) / geometry.unit
+    lengths = np.sqrt(np.maximum(geometry.squared_norms - 2 * shifts - levels**2, 1e-12))
     neighbours = np.empty((len(everyone), count), int)
     distances = np.empty((len(everyone), count))
     for start in range(0, len(everyone), _BLOCK_ROWS):
         rows = everyone[start : start + _BLOCK_ROWS]
         centred = geometry.products(rows, everyone) - shifts - shifts[rows, None]
+        centred -= np.outer(levels[rows], levels)
         block = 1 - centred / lengths / lengths[rows, None]
         block[np.arange(len(rows)), rows] = np.inf
         nearest = np.argpartition(block, np.arange(count), axis=1)[:, :count]

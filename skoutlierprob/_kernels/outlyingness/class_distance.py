@@ -21,6 +21,7 @@ _PENALTY = 0.03  # Of the ridge, times the variance within classes.
 _CORE_Z = 2.0  # Samples beyond this robust z-score do not help to rebuild others.
 _SMALLEST_CORE = 0.6  # The share of each class that starts in the core, however odd.
 _FREE_LEVERAGE = 25  # Five standard deviations along a factor that the cohort shares.
+_BATCH_VARIANCE = 100  # Times the variance within classes; any large value will do.
 _MOST_PEERS = 300  # Ample for a median.
 _NEGLIGIBLE = 1e-12  # Squares that come from inner products are rounding error below this share.
 
@@ -84,10 +85,16 @@ def _log_residuals(
     geometry: Geometry, plan: Plan, trusted: np.ndarray, variance: float
 ) -> np.ndarray:
     core = ridge_core(plan, trusted)
-    left, leverages = HeldOutRidge(geometry, core, plan.groups, _PENALTY * variance).residuals()
+    # A batch without its offset sums to about zero, so its samples would rebuild each other too
+    # well. Giving each batch a large coordinate of its own makes any offset cancel in the mix.
+    coordinates = np.sqrt(_BATCH_VARIANCE * variance) * plan.in_batch
+    ridge = HeldOutRidge(geometry, core, plan.groups, _PENALTY * variance, coordinates)
+    left, leverages = ridge.residuals()
     # Mixing samples adds their noise in proportion to the leverage. Up to a limit, that is the
     # model's doing and not the sample's.
     excused = median(leverages[core]) + _FREE_LEVERAGE / len(core)
+    # A batch's own samples in the core share a weight of 1, however few they are.
+    excused = excused + plan.in_batch @ (1 / np.maximum(plan.in_batch[core].sum(axis=0) - 1, 1))
     return _log(left / variance / (1 + np.minimum(leverages, excused)))
 
 

@@ -11,11 +11,13 @@ _FEWEST_A_CLASS_IN_CORE = 10
 
 
 class Plan(NamedTuple):
-    """A cohort's classes and groups."""
+    """A cohort's classes, groups and batches."""
 
     labels: np.ndarray
     groups: np.ndarray
     """A sample is never compared with others of its own group."""
+    in_batch: np.ndarray
+    """Samples × batches: the members of each batch whose offset was removed."""
     weights: np.ndarray
     """A group's samples in one class share a weight of 1, since they are one observation."""
     members: list[np.ndarray]
@@ -34,7 +36,9 @@ class Plan(NamedTuple):
         return np.bincount(self.labels, self.weights)
 
 
-def make_plan(labels: np.ndarray, groups: np.ndarray, order: np.ndarray) -> Plan:
+def make_plan(
+    labels: np.ndarray, groups: np.ndarray, in_batch: np.ndarray, order: np.ndarray
+) -> Plan:
     members = [order[labels[order] == label] for label in range(labels.max() + 1)]
     classes = [label for label, rows in enumerate(members) if len(rows) >= SMALLEST_CLASS]
     groups = groups.copy()
@@ -47,7 +51,7 @@ def make_plan(labels: np.ndarray, groups: np.ndarray, order: np.ndarray) -> Plan
         else:
             # A class from one or two donors has only its own samples to go by.
             groups[rows] = groups.max() + 1 + np.arange(len(rows))
-    return Plan(labels, groups, weights, members, classes)
+    return Plan(labels, groups, in_batch, weights, members, classes)
 
 
 def spaced(rows: np.ndarray, most: int) -> np.ndarray:

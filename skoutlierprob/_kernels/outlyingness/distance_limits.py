@@ -4,15 +4,21 @@ With the class's mean μ and standard deviation σ in a resample, a measure m ha
 
     (m - μ) / (z × strictness × widening × √(σ² + doubt²)).
 
-σ is shrunk towards the value that the classes share, which is how a class of three can be judged.
+μ and σ are shrunk towards what the classes share, which is how a class of three can be judged.
 The doubt and the widening both fade as the degrees of freedom grow. Their constants were set so
 that clean draws of 3 to 10 samples a class, from public cohorts, have under 5% flagged.
 """
 
 import numpy as np
 
-from .comparison_plan import Plan
-from .resampled_moments import TRIM, deviations_from_medians, resampled_moments, robust_scale
+from .comparison_plan import SMALLEST_CLASS, Plan
+from .resampled_moments import (
+    TRIM,
+    class_medians,
+    deviations_from_medians,
+    resampled_moments,
+    robust_scale,
+)
 
 # The columns of a table of measures.
 DISTANCE, EXTREMES, RESIDUAL = range(3)
@@ -24,9 +30,10 @@ _TYPICAL_SPREADS = np.array([0.35, 0.45, 0.25])
 _STRICTNESS = np.array([1.0, 1.5, 1.2])
 _LARGEST_SPREAD = 1.1  # With very few genes, logs have a long lower tail that says nothing.
 _SHARED_DEGREES = 10  # The weight of the shared variance, against the class's own.
-# The doubt is the typical spread times 3 / degrees. It stays at a tenth, so that a large, uniform
-# cohort does not flag a few percent of extra variance.
-_DOUBT_DEGREES = 3
+_LARGEST_SHIFT = 0.25  # Of a class's mean, as a share of the limit: classes may truly differ.
+# The doubt is the typical spread times 4 / (degrees + 1). It stays at a tenth, so that a large,
+# uniform cohort does not flag a few percent of extra variance.
+_DOUBT_DEGREES = 4
 _LEAST_DOUBT = 0.1
 
 
@@ -44,14 +51,24 @@ def distance_outlyingness(
     means, squares, degrees = resampled_moments(measures, ordinary, plan, resamples)
     shared = squares.sum(axis=1, keepdims=True) / np.maximum(degrees.sum(axis=1, keepdims=True), 1)
     variances = (squares + _SHARED_DEGREES * shared) / (degrees + _SHARED_DEGREES)
-    # Like Student's t, this is about 2 for three against three, and 1.1 for 80 samples.
-    widening = 1 + 8 / (_degrees(plan) + 5)
+    # Like Student's t, this is 1.8 for three against three, and 1.1 for 80 samples.
+    widening = 1 + 8 / (_degrees(plan) + 6)
     limits = z_cutoff * _STRICTNESS * widening * _with_doubt(np.sqrt(variances), plan)
+    largest_shifts = _LARGEST_SHIFT * limits
+    means += np.clip(_shifts_to_shared_centre(measures, plan), -largest_shifts, largest_shifts)
     return (measures - means[:, plan.labels]) / limits[:, plan.labels]
 
 
+def _shifts_to_shared_centre(measures: np.ndarray, plan: Plan) -> np.ndarray:
+    """Classes × measures. A class of three moves all the way, and one of ten a tenth of it."""
+    medians = class_medians(measures, plan)
+    sizes = plan.sizes
+    shared = np.average(medians[plan.classes], axis=0, weights=sizes[plan.classes])
+    return (shared - medians) * (SMALLEST_CLASS / sizes[:, None]) ** 2
+
+
 def _with_doubt(spreads: np.ndarray, plan: Plan) -> np.ndarray:
-    doubt = max(_DOUBT_DEGREES / _degrees(plan), _LEAST_DOUBT) * _TYPICAL_SPREADS
+    doubt = max(_DOUBT_DEGREES / (_degrees(plan) + 1), _LEAST_DOUBT) * _TYPICAL_SPREADS
     return np.hypot(np.minimum(spreads, _LARGEST_SPREAD), doubt)
 
 

@@ -26,10 +26,14 @@ class Moments(NamedTuple):
     """Their degrees of freedom."""
 
 
+def class_medians(measures: np.ndarray, plan: Plan) -> np.ndarray:
+    """Classes × measures."""
+    return np.array([median(measures[rows].T) for rows in plan.members])
+
+
 def deviations_from_medians(measures: np.ndarray, plan: Plan) -> np.ndarray:
     """Samples × measures, less the median of each sample's class."""
-    medians = np.array([median(measures[rows].T) for rows in plan.members])
-    return measures - medians[plan.labels]
+    return measures - class_medians(measures, plan)[plan.labels]
 
 
 def robust_scale(deviations: np.ndarray) -> np.ndarray:

@@ -22,19 +22,30 @@ _BLOCK_ROWS = 512
 
 
 class HeldOutRidge:
-    """A fit to the samples `core`, which must come from at least two `groups`."""
+    """A fit to the samples `core`, which must come from at least two `groups`.
+
+    `covariates` are further coordinates of the samples. The mix must match them as it does the
+    genes, but they do not count in its residual.
+    """
 
     def __init__(
-        self, geometry: Geometry, core: np.ndarray, groups: np.ndarray, penalty: float
+        self,
+        geometry: Geometry,
+        core: np.ndarray,
+        groups: np.ndarray,
+        penalty: float,
+        covariates: np.ndarray | None = None,
     ) -> None:
         self.geometry = geometry
         self.core = core
         self.groups = groups
         self.penalty = penalty
         self._products = geometry.products(core, core)
-        with_mean = self._products.mean(axis=0)
+        self._covariates = np.empty((len(groups), 0)) if covariates is None else covariates
+        system = self._products + self._covariates[core] @ self._covariates[core].T
+        with_mean = system.mean(axis=0)
         self._shifts = with_mean - with_mean.mean()
-        system = self._products - with_mean[:, None]
+        system -= with_mean[:, None]
         system -= self._shifts
         system[np.diag_indices_from(system)] += penalty
         self._inverse = _inverse(system)
@@ -60,7 +71,9 @@ class HeldOutRidge:
         for start in range(0, len(everyone), _BLOCK_ROWS):
             rows = everyone[start : start + _BLOCK_ROWS]
             products = self.geometry.products(rows, self.core)
-            centred = products - products.mean(axis=1, keepdims=True) - self._shifts
+            centred = products + self._covariates[rows] @ self._covariates[self.core].T
+            centred -= centred.mean(axis=1, keepdims=True)
+            centred -= self._shifts
             weights = centred @ self._inverse + 1 / len(self.core)
             self._hold_out(weights, self.groups[rows])
             yield rows, products, weights
