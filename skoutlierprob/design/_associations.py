@@ -31,7 +31,7 @@ def class_associations(
 
     Each sample's class is predicted from the other samples that share its value of the annotation,
     with the classes weighed equally. The balanced accuracy of this rule is what a classifier could
-    reach by learning the annotation and nothing of the classes.
+    reach by learning the annotation and nothing of the classes. It is never put below guessing.
 
     Parameters
     ----------
@@ -87,7 +87,9 @@ def _cross_table(values: pd.Series, labels: np.ndarray, n_classes: int) -> np.nd
 
 
 def _association(counts: np.ndarray, classes: pd.Index) -> tuple[float, float, str, Any]:
-    accuracy = _left_out_accuracy(counts)
+    guessing = 1 / len(classes)
+    # Leaving a sample out of a balanced design tips it against that sample, which means nothing.
+    accuracy = max(_left_out_accuracy(counts), guessing)
     pvalue = _chi_squared_pvalue(counts)
     if accuracy >= _DECIDING_ACCURACY:
         return accuracy, pvalue, "decides", None
@@ -96,7 +98,6 @@ def _association(counts: np.ndarray, classes: pd.Index) -> tuple[float, float, s
         against_rest = np.column_stack([own, counts.sum(axis=1) - own])
         if _left_out_accuracy(against_rest) >= _DECIDING_ACCURACY:
             return accuracy, pvalue, "decides", classes[position]
-    guessing = 1 / len(classes)
     gain = (accuracy - guessing) / (1 - guessing)
     is_linked = gain >= _LINKED_GAIN and pvalue < _LINKED_LEVEL
     return accuracy, pvalue, "partly" if is_linked else "none", None

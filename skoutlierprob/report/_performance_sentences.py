@@ -7,6 +7,8 @@ from ._model_evidence import ModelEvidence
 from ._wording import number, percent, points, series
 
 _REMOVAL = "Removing suspects from training"
+# An estimate this far from guessing towards no error, 75% for two classes, lacks only certainty.
+_PROMISING_GAIN = 0.5
 
 
 def performance_sentences(model: ModelEvidence) -> list[str]:
@@ -25,6 +27,7 @@ def performance_sentences(model: ModelEvidence) -> list[str]:
         *_parted_twins(model),
         recall_by_class(model.recall.loc["A"]["mean"], model.comparison.y),
         _plain_accuracy(model),
+        *_classes_left_out(model),
         *_cost(model),
         *_new_batches(model),
         *_removal(model),
@@ -40,6 +43,13 @@ def against_guessing(result: pd.Series) -> str:
             f" (95% confidence interval {percent(result['low'])} to {percent(result['high'])})"
         )
     guessing = percent(result["guessing_balanced_accuracy"])
+    chance = result["guessing_balanced_accuracy"]
+    is_promising = result["balanced_accuracy"] >= chance + _PROMISING_GAIN * (1 - chance)
+    if not result["beats_guessing"] and is_promising:
+        return (
+            "The classifier cannot be told from guessing, since there are too few independent "
+            f"samples: its balanced accuracy is {measured}, and guessing gives {guessing}."
+        )
     if not result["beats_guessing"]:
         return (
             "The classifier is no better than guessing, as far as these samples can show: its "
@@ -128,6 +138,14 @@ def _plain_accuracy(model: ModelEvidence) -> str:
     )
 
 
+def _classes_left_out(model: ModelEvidence) -> list[str]:
+    if model.samples.y is None:
+        return []
+    classes = model.samples.y.unique()
+    left_out = classes[~pd.Series(classes).isin(model.comparison.classes).to_numpy()]
+    return [f"It was neither trained nor tested on {series(left_out)}."] if len(left_out) else []
+
+
 def _cost(model: ModelEvidence) -> list[str]:
     cost = model.summary.loc["A", "mean"].get("cost")
     if pd.isna(cost):
@@ -178,10 +196,14 @@ def _doubtful_errors(model: ModelEvidence) -> list[str]:
     doubtful = errors.loc["label_conflict"]
     if not errors["n_errors"].sum():
         return []
+    if not doubtful["n_samples"] and not model.guessing["beats_guessing"]:
+        return ["No label is in doubt, but a wrong one can hardly be seen in classes so alike."]
     if not doubtful["n_samples"]:
         return ["No label is in doubt, so none of the classifier's errors falls on such a sample."]
+    n_doubtful = int(doubtful["n_samples"])
+    samples = "one sample" if n_doubtful == 1 else f"{n_doubtful:,} samples"
     return [
         f"Of the classifier's errors, {number(doubtful['share_of_errors'], '.0%')} fall on the "
-        f"{counted(int(doubtful['n_samples']), 'sample')} whose label is in doubt. Those may be "
+        f"{samples} whose label is in doubt. Those may be "
         "errors of the label, and not of the classifier."
     ]

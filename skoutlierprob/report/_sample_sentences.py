@@ -79,7 +79,11 @@ def _count(evidence: SampleEvidence) -> str:
         )
     if not n_judged:
         return "No sample could be judged, so none is flagged."
-    return f"No sample is flagged as suspect, of the {n_judged:,} that were judged."
+    sentence = f"No sample is flagged as suspect, of the {n_judged:,} that were judged."
+    if len(evidence.contradictions):
+        n_contradicting = evidence.contradictions.index.nunique()
+        sentence += f" But the sample sheet may be wrong for {n_contradicting:,} of them."
+    return sentence
 
 
 def _suspects(evidence: SampleEvidence) -> list[str]:
@@ -157,10 +161,10 @@ def _twins(twins: pd.DataFrame) -> list[str]:
         )
     agreeing = twins[twins["same_class"].astype(bool)]
     if len(agreeing):
-        first = agreeing.iloc[0]
-        verb = "is" if len(agreeing) == 1 else "are"
+        closest = f"{agreeing['sample'].iloc[0]} and {agreeing['other'].iloc[0]}"
+        pairs = f"{len(agreeing):,} pairs of samples, such as {closest},"
         sentences.append(
-            f"{counted(len(agreeing), 'pair')} of samples {verb} too alike to be independent, as "
-            f"replicates are. The closest is {first['sample']} with {first['other']}."
+            f"{closest if len(agreeing) == 1 else pairs} are too alike to be independent, as with "
+            "replicates or a shared fault."
         )
     return sentences

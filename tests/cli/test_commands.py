@@ -98,7 +98,7 @@ def test_intensities_with_gaps_keep_gene_names_and_warnings_become_notes(study, 
     assert "Warning: 3 of the 3 samples of class 'rare' were never judged" in err
     assert ".py" not in err
     page = Path("out/report.html").read_text(encoding="utf-8")
-    for words in ("unlogged intensities", "1 of 3,600", "were never judged"):
+    for words in ("unlogged intensities", "Missing values (1", "were never judged"):
         assert words in page
     assert set(pd.read_csv("out/gene_selection_frequency.csv")["gene"]) <= set(logs)
 

@@ -93,7 +93,7 @@ def test_samples_run_twice_score_at_chance(analyse, rng, column):
     printed = analyse("report", values, label=np.where(donors % 2, "a", "b"), **sheet)
     assert balanced_accuracy() < 0.65
     assert "no better than guessing" in printed
-    assert "30 pairs of samples are too alike" in printed
+    assert "30 pairs of samples, such as" in printed
 
 
 def test_a_row_that_copies_the_label_is_no_gene(analyse, rng):
@@ -153,6 +153,7 @@ def test_a_class_too_small_to_learn_stays_in_the_samples_part(analyse, rng):
     printed = analyse("report", logs(rng, 22), label=list("ab") * 10 + ["rare"] * 2)
     assert len(outliers()) == 22
     assert "2 samples of rare could not be judged" in printed
+    assert "neither trained nor tested on rare" in printed
     assert set(pd.read_csv("out/class_recall.csv")["class"]) == {"a", "b"}
 
 

@@ -2,7 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from skoutlierprob.report._performance_sentences import optimistic_end, removal_verdict
+from skoutlierprob.report._performance_sentences import (
+    against_guessing,
+    optimistic_end,
+    removal_verdict,
+)
 from skoutlierprob.report._wording import number, series
 
 
@@ -49,3 +53,18 @@ def test_numbers_and_lists():
         "0, 1 and 2",
         "0, 1 and 3 others",
     ]
+
+
+@pytest.mark.parametrize(
+    ("mean", "low", "start"),
+    [
+        (0.6, 0.45, "The classifier is no better than guessing"),
+        (0.83, 0.46, "The classifier cannot be told from guessing, since there are too few"),
+        (0.6, 0.55, "On samples that it was not trained on"),
+    ],
+)
+def test_what_cannot_be_told_from_guessing_says_so_first(mean, low, start):
+    result = {"balanced_accuracy": mean, "low": low, "high": 0.99, "beats_guessing": low > 0.5}
+    assert against_guessing(pd.Series(result | {"guessing_balanced_accuracy": 0.5})).startswith(
+        start
+    )
