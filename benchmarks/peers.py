@@ -28,7 +28,7 @@ from sklearn.svm import SVC
 from timing import as_counts, cohort, run_parts, seconds
 
 import skoutlierprob as sop
-from skoutlierprob._kernels.depth.halfspace_depth import sweep
+from skoutlierprob._kernels.depth.halfspace_depth import halfspace_depths
 
 WIDE = [(47, 3_100), (640, 31_000)]
 SELECTED = [(47, 60, 2), (190, 150, 2), (1_700, 200, 2), (1_700, 200, 30), (190, 5_000, 2)]
@@ -76,7 +76,7 @@ def genes(X, y):
         "voom with weights",
         X,
         y,
-        lambda: sop.Voom(0).fit(counts).precision_weights(counts, y),
+        lambda: sop.Voom(0, None).fit(counts).precision_weights(counts, y),
         limma=in_r("voom(G, cbind(1, y))", G=counts.T, y=y),
         pylimma=in_python("pylimma_voom", counts, y),
     )
@@ -86,6 +86,13 @@ def genes(X, y):
         y,
         lambda: sop.Voom(0, "tmm").fit(counts),
         edgeR=in_r("edgeR::calcNormFactors(G)", G=counts.T),
+    )
+    show(
+        "LogExpression",
+        X,
+        y,
+        lambda: sop.LogExpression().fit_transform(counts),
+        edgeR=in_r("edgeR::cpm(edgeR::calcNormFactors(edgeR::DGEList(G)), log = TRUE)", G=counts.T),
     )
 
 
@@ -97,7 +104,9 @@ def single_detectors(X, y):
 
 def depths(points, y):
     theirs = {"data-depth": in_python("data_depth", points, y)}
-    show("exact depths", points, y, partial(sweep, points, np.ones(len(y), int)), **theirs)
+    show(
+        "exact depths", points, y, partial(halfspace_depths, points, np.ones(len(y), int)), **theirs
+    )
 
 
 def classifiers(X, y):
@@ -121,6 +130,20 @@ def classifiers(X, y):
             theirs = {"scikit-learn": seconds(fit_and_predict(peer))}
             theirs |= {"R": in_r(r_call, X=X, y=y)} if r_call else {}
             show(name, X, y, fit_and_predict(sop.classifiers.make_preset(name)), **theirs)
+
+
+def paths(X, y):
+    """A split's 20 gene counts at once, against our own fits one by one."""
+    counts = range(10, 201, 10)
+    known, new, classes = X[: 2 * len(y) // 3], X[2 * len(y) // 3 :], y[: 2 * len(y) // 3]
+
+    def one_by_one(model):
+        return [model.fit(known[:, :k], classes).predict_proba(new[:, :k]) for k in counts]
+
+    for name in ("svm", "rf", "lda"):
+        model = sop.classifiers.make_preset(name, 0)
+        path = partial(sop.classifiers.predict_path, model, known, classes, new, range(200), counts)
+        show(f"path of {name}", X, y, path, separate=seconds(partial(one_by_one, model)))
 
 
 def evaluation(X, y):
@@ -152,5 +175,6 @@ if __name__ == "__main__":
         on_each(single_detectors, [WIDE[0], (560, 9_000)]),
         on_each(depths, [(47, 2), (640, 2), (5_000, 2)]),
         on_each(classifiers, SELECTED),
+        on_each(paths, [(110, 200), (610, 200)]),
         on_each(evaluation, [(47, 60), (420, 200)]),
     )

@@ -12,7 +12,7 @@ from ._base import Training
 from ._linear import Discriminant, LinearClassifier, check_replicated, check_variances
 from ._stored_arrays import StoredArrays, damaged
 
-# The least variance within classes, as a share of the gene's whole variance. It keeps a gene that
+# The least variance within classes, as a share of that between them. It keeps a gene that
 # differs only between classes decisive but finite, and is far below that of any measured gene.
 _LEAST_VARIANCE_SHARE = 1e-9
 
@@ -23,9 +23,13 @@ def _class_means_and_precisions(
     """Classes × genes of means, and one over each gene's pooled within-class variance."""
     check_replicated(labels)
     moments = class_moments(values, labels)
-    check_variances(moments.variances)
-    variances = np.maximum(moments.variances, _LEAST_VARIANCE_SHARE * values.var(axis=0))
-    variances[np.ptp(values, axis=0) == 0] = np.inf  # A constant gene is ignored.
+    # Measured from the first class, the means of a constant gene are exactly 0.
+    offsets = np.vstack([np.zeros(values.shape[1]), moments.differences])
+    shares = np.bincount(labels) / len(labels)
+    between = shares @ (offsets - shares @ offsets) ** 2
+    check_variances(moments.variances + between)
+    variances = np.maximum(moments.variances, _LEAST_VARIANCE_SHARE * between)
+    variances[variances == 0] = np.inf  # A constant gene is ignored.
     return moments.means, 1 / variances
 
 

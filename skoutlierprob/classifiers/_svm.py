@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from .._kernels.svm.active_set import Room
 from .._kernels.svm.calibrated_pair import CalibratedPair, deal_folds, find_originals
 from .._kernels.svm.platt_scaling import couple_pairs
 from .._memory import check_memory
@@ -75,6 +76,7 @@ class PlattSVM(LinearClassifier):
         ]
 
         kernel = np.zeros((n_samples, n_samples))
+        room = Room(n_samples)
         may_have_copies = True
         for previous, count in zip([0, *counts], counts, strict=False):
             added = standard[:, previous:count]
@@ -86,7 +88,7 @@ class PlattSVM(LinearClassifier):
             duals = np.zeros((len(pairs), n_samples))
             intercepts = np.empty(len(pairs))
             for row, pair in enumerate(pairs):
-                duals[row, pair.samples], intercepts[row] = pair.fit(kernel, folds)
+                duals[row, pair.samples], intercepts[row] = pair.fit(kernel, folds, room)
             self.coef_ = duals @ standard[:, :count] / scales[:count]
             self.intercept_ = intercepts - self.coef_ @ means[:count]
             yield

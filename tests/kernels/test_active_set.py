@@ -3,7 +3,12 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.svm import SVC
 
-from skoutlierprob._kernels.svm.active_set import solve_duals
+from skoutlierprob._kernels.svm.active_set import Machine, Room
+
+
+def solve_duals(kernel, signs, costs, start):
+    machine = Machine(signs, costs, start)
+    return machine.duals, *machine.solve(kernel, Room(len(signs)))
 
 
 def problem(shape, shift, decimals=1):

@@ -48,7 +48,7 @@ class _Problem(NamedTuple):
 
 
 class _FreeSet(NamedTuple):
-    """Room for F. Its size is passed beside it."""
+    """The set F. Its size is passed beside it."""
 
     samples: np.ndarray
     is_member: np.ndarray
@@ -57,41 +57,51 @@ class _FreeSet(NamedTuple):
     direction: np.ndarray  # d
 
 
-def solve_duals(
-    kernel: np.ndarray, signs: np.ndarray, costs: np.ndarray, start: np.ndarray
-) -> tuple[np.ndarray, float, np.ndarray]:
-    """The duals, the offset, and every sample's decision value.
+class Room:
+    """Arrays for problems of up to `n` samples to work in, one problem at a time."""
 
-    A sample with a cost of 0 is left out. Each sign needs a sample that is not.
-    """
-    n = len(signs)
-    low = np.minimum(signs * costs, 0)
-    high = np.maximum(signs * costs, 0)
-    problem = _Problem(kernel, signs, low, high, _feasible(start, low, high))
-    slopes = np.empty(n)
-    tolerance = _TOLERANCE
-    while True:
-        free = _FreeSet(
+    def __init__(self, n: int) -> None:
+        self.slopes = np.empty(n)
+        self.counted = np.empty(n)
+        self.free = _FreeSet(
             samples=np.empty(n, np.uint64),
-            is_member=np.zeros(n, bool),
+            is_member=np.empty(n, bool),
             factor=np.empty((n, n)),
             solved=np.empty((2, n)),
             direction=np.empty(n),
         )
-        _optimise(problem, free, slopes, np.empty(n), tolerance)
-        highest, lowest = _extreme_slopes(problem, slopes)
-        if not highest - lowest > 3 * tolerance:
-            offset = (highest + lowest) / 2
-            return problem.duals, offset, signs - slopes + offset
-        # Rounding has built up, as it does with a huge cost. Start afresh, and ask for less.
-        tolerance *= 10
+
+
+class Machine:
+    """Signs and costs, with the duals of the last kernel or, at first, those nearest to `start`.
+
+    A sample with a cost of 0 is left out. Each sign needs a sample that is not.
+    """
+
+    def __init__(self, signs: np.ndarray, costs: np.ndarray, start: np.ndarray) -> None:
+        self._signs = signs
+        self._low = np.minimum(signs * costs, 0)
+        self._high = np.maximum(signs * costs, 0)
+        self.duals = _feasible(start, self._low, self._high)
+
+    def solve(self, kernel: np.ndarray, room: Room) -> tuple[float, np.ndarray]:
+        """Make `duals` optimal. Return the offset, and every sample's decision value."""
+        problem = _Problem(kernel, self._signs, self._low, self._high, self.duals)
+        slopes = room.slopes[: len(kernel)]
+        tolerance = _TOLERANCE
+        highest, lowest = _optimise(problem, room.free, slopes, room.counted, tolerance)
+        # A slope on each side of the level may be off by the tolerance. A wider gap comes from
+        # rounding, which builds up with a huge cost. Then rebuild F, and ask for less.
+        while highest - lowest > 3 * tolerance:
+            tolerance *= 10
+            highest, lowest = _optimise(problem, room.free, slopes, room.counted, tolerance)
+        offset = (highest + lowest) / 2
+        return offset, self._signs - slopes + offset
 
 
 def _feasible(start: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     """Duals within their bounds that sum to zero, of which few differ from `start`."""
     duals = np.minimum(np.maximum(start, low), high)
-    if (duals == start).all():
-        return duals
     surplus = duals.sum()
     available = np.maximum(np.sign(surplus) * duals, 0)
     taken_before = available.cumsum() - available
@@ -99,7 +109,7 @@ def _feasible(start: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarra
     return duals - np.sign(surplus) * taken
 
 
-@compiled
+@compiled_step
 def _extreme_slopes(problem: _Problem, slopes: np.ndarray) -> tuple[float, float]:
     """The highest slope of a dual that can rise, and the lowest of one that can fall."""
     _, _, low, high, duals = problem
@@ -120,8 +130,8 @@ def _extreme_slopes(problem: _Problem, slopes: np.ndarray) -> tuple[float, float
 @compiled
 def _optimise(
     problem: _Problem, free: _FreeSet, slopes: np.ndarray, counted: np.ndarray, tolerance: float
-) -> None:
-    """Move duals in rounds, until none breaks the rule. Leave their slopes in `slopes`.
+) -> tuple[float, float]:
+    """Move duals in rounds, until none breaks the rule. Fill `slopes`, and return its extremes.
 
     `counted` is room for the duals as they were when the slopes were last brought up to date.
     """
@@ -132,6 +142,7 @@ def _optimise(
     for sample in range(n):
         slopes[sample] = signs[sample]
         counted[sample] = 0
+        free.is_member[sample] = False
         is_inside = low[sample] < duals[sample] < high[sample]
         if is_inside or (size == 0 and low[sample] < high[sample]):
             size = _move(problem, free, size, sample, tolerance)
@@ -146,7 +157,7 @@ def _optimise(
             if breach > worst and not free.is_member[sample]:
                 worst = breach
         if worst <= tolerance or n_rounds > _MOST_ROUNDS * n:
-            return
+            return _extreme_slopes(problem, slopes)
         least = _SHARE_OF_WORST * worst
         for sample in range(n):
             breach = _breach(slopes[sample] - level, low[sample], counted[sample], high[sample])

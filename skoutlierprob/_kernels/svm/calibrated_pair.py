@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .active_set import solve_duals
+from .active_set import Machine, Room
 from .platt_scaling import fit_sigmoid
 
 _N_FOLDS = 5  # As in LIBSVM, which the paper's e1071 calls.
@@ -44,22 +44,30 @@ class CalibratedPair:
         self._signs = np.where(labels[self.samples] == second, 1.0, -1.0)
         self._weights = class_weights[labels[self.samples]]
         self._costs = cost * self._weights
-        self._duals = np.zeros(len(self.samples))
-        self._fold_duals: dict[int, np.ndarray] = {}
+        self._machine = Machine(self._signs, self._costs, np.zeros(len(self.samples)))
+        self._folds: np.ndarray | None = None
+        self._fold_machines: list[tuple[np.ndarray, Machine]] = []
 
-    def fit(self, kernel: np.ndarray, folds: np.ndarray) -> tuple[np.ndarray, float]:
+    def fit(self, kernel: np.ndarray, folds: np.ndarray, room: Room) -> tuple[np.ndarray, float]:
         """The log-odds of the second class, as coefficients of `samples` and an intercept."""
         if len(self.samples) < len(kernel):
-            kernel = kernel[self.samples[:, None], self.samples]
-            folds = folds[self.samples]
-        self._duals, offset, decisions = solve_duals(kernel, self._signs, self._costs, self._duals)
-        for fold in range(folds.max() + 1):
-            held_out = folds == fold
-            costs = np.where(held_out, 0.0, self._costs)
-            start = self._fold_duals.get(fold, self._duals)
-            self._fold_duals[fold], _, fold_decisions = solve_duals(
-                kernel, self._signs, costs, start
-            )
+            kernel = kernel.take(self.samples, axis=0).take(self.samples, axis=1)
+        offset, decisions = self._machine.solve(kernel, room)
+        if folds is not self._folds:
+            self._start_folds(folds)
+        for held_out, machine in self._fold_machines:
+            _, fold_decisions = machine.solve(kernel, room)
             decisions[held_out] = fold_decisions[held_out]
         slope, intercept = fit_sigmoid(decisions, self._signs > 0, self._weights)
-        return slope * self._duals, slope * offset + intercept
+        return slope * self._machine.duals, slope * offset + intercept
+
+    def _start_folds(self, folds: np.ndarray) -> None:
+        """Give each fold a machine that starts from the solution for all samples."""
+        self._folds = folds
+        self._fold_machines = []
+        for fold in range(_N_FOLDS):
+            held_out = folds[self.samples] == fold
+            if held_out.any():
+                costs = np.where(held_out, 0.0, self._costs)
+                machine = Machine(self._signs, costs, self._machine.duals)
+                self._fold_machines.append((held_out, machine))

@@ -157,11 +157,13 @@ def _grow(
             summary = pop(stack, top, node)
             n_present = summary.n_present
 
-            # Beyond `n_tried`, genes are drawn only while all have been constant in this node.
+            # Any gene that varies divides two samples perfectly, so the first such would win.
+            n_wanted = 1 if summary.size == 2 else n_tried
+            # Further genes are drawn only while all have been constant in this node.
             best = _Cut(0, 0, 0.0)
             n_seen = np.int64(0)
-            while n_present > 1 and n_seen < (n_tried if best.purity > 0 else len(genes)):
-                n_lanes = _draw_genes(genes, n_seen, n_tried, state, n_ranks, tried)
+            while n_present > 1 and n_seen < (n_wanted if best.purity > 0 else len(genes)):
+                n_lanes = _draw_genes(genes, n_seen, n_wanted, state, n_ranks, tried)
                 if not suits_walk(summary, n_ranks):
                     lanes = compare_samples(resample, node, summary, tried, n_lanes, node_ranks)
                 else:
@@ -193,10 +195,10 @@ def _grow(
 
 @compiled_step
 def _draw_genes(
-    genes: np.ndarray, n_seen: int, n_tried: int, state: np.ndarray, n_ranks: int, tried: np.ndarray
+    genes: np.ndarray, n_seen: int, n_wanted: int, state: np.ndarray, n_ranks: int, tried: np.ndarray
 ) -> int:
     """Shuffle more genes to the front, so that a node draws none twice. Return how many."""
-    n_lanes = max(1, min(WIDTH, n_tried - n_seen))
+    n_lanes = max(1, min(WIDTH, n_wanted - n_seen))
     for lane in range(n_lanes):
         front = n_seen + lane
         drawn = np.uint64(front + random_below(len(genes) - front, state))
