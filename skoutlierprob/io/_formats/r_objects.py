@@ -96,6 +96,8 @@ def _choose_object(objects: dict[str, RValue], request: Request) -> str:
             problem = f"The file has no object {request.r_object!r}."
             raise choice_error(problem, "r_object", filter(None, objects))
         return request.r_object
+    if not objects:
+        raise ValueError("The file is empty: no object was saved in it. Save it again.")
     if len(objects) == 1:
         return next(iter(objects))
     names = [name for name, value in objects.items() if _container(value).matrices]
@@ -199,7 +201,7 @@ def _about(samples: pd.Index, frame: pd.DataFrame, is_aligned: bool) -> pd.DataF
 def _with_sheet_among(objects: dict[str, RValue], matrix: Matrix, notes: list[str]) -> Matrix:
     """Annotate the samples from the first other data frame of the file that lists them all."""
     for name, value in objects.items():
-        if is_frame(value) and not is_numeric_frame(value):
+        if is_frame(value):
             samples = _about(matrix.X.index, as_frame(value), is_aligned=False)
             if samples.shape[1]:
                 notes.append(f"Took the annotation of the samples from {name!r}.")
@@ -218,10 +220,11 @@ def _numbers(count: int) -> list[str]:
 
 
 def _unreadable(value: RValue) -> ValueError:
-    what = (value.classes or [value.type.lower()])[0]
+    what = (value.classes or ["unnamed"])[0]
+    of_class = f", of the class {what!r}," if value.classes else ""
     lines = (line for pattern, line in _EXPORTS.items() if re.search(pattern, what))
     return ValueError(
-        f"The R object is of the class {what!r}, and holds no matrix that can be read here. In R, "
+        f"The R object{of_class} holds no numeric matrix that can be read here. In R, "
         f'export its genes × samples: write.csv({next(lines, "as.matrix(x)")}, "matrix.csv").'
     )
 
