@@ -131,6 +131,8 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
     'counts'
     """
 
+    gene_means_: np.ndarray
+
     def __init__(
         self,
         values: ValueScale | Literal["auto"] = "auto",
