@@ -10,8 +10,8 @@ from scipy.special import ndtri
 # whose order belongs to the platform. Between two leukaemia studies, floors at the top quarter to
 # the top half carried well, and lower ones less reliably.
 _FLOOR = float(ndtri(2 / 3))
-# The floor is used only if each class's best genes keep this share of their squared t. Public
-# cohorts keep more; classes that differ in weakly expressed genes keep about 0.6.
+# The floor is used only if each contrast's best genes keep this share of their squared t. Most
+# public cohorts keep more; classes that differ in weakly expressed genes keep about 0.6.
 _LEAST_STRENGTH_KEPT = 0.8
 # Ranks tell expression levels if genes' mean scores hold this share of the scores' variance. It is
 # above 0.7 in public cohorts, and under 0.1 in log ratios and other values centred by gene.
@@ -66,24 +66,29 @@ def choose_signature(
 def _best_genes(
     scores: np.ndarray, labels: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Find the genes of largest moderated t, and the mean squared t of each contrast's best.
+    """Let each class in turn take its best gene, by moderated t against the other classes.
 
-    Of more than two classes, each in turn takes its next gene that is higher than in the others.
-    The moderated F would spend all genes on the one class that is easiest to tell.
+    Ranking by |t| or F alone can spend nearly all genes on one class's markers, and a sample that
+    lacks those is then taken for another class on no evidence. The second result is the mean
+    squared t of each contrast's genes.
     """
     from ..genes import ModeratedTSelector  # It loads Numba, which predicting never needs.
 
     n_classes = labels.max() + 1
     if n_classes == 2:
-        merits = np.abs(ModeratedTSelector().fit(scores, labels).t_)[None, :]
+        t = ModeratedTSelector().fit(scores, labels).t_
+        merits = np.array([-t, t])
     else:
         contrasts = (labels == label for label in range(n_classes))
         merits = np.array([ModeratedTSelector().fit(scores, members).t_ for members in contrasts])
     rankings = np.argsort(-merits, axis=1, kind="stable")[:, :count]
-    in_turns = pd.unique(rankings.T.ravel())
-    shares = rankings[:, : max(count // len(merits), 1)]
-    strengths = (np.take_along_axis(merits, shares, axis=1) ** 2).mean(axis=1)
-    return np.sort(in_turns[:count]), strengths
+    strongest_first = np.argsort(-merits.max(axis=1), kind="stable")
+    genes = np.sort(pd.unique(rankings[strongest_first].T.ravel())[:count])
+
+    own_genes = rankings[:, : max(count // n_classes, 1)]
+    strengths = (np.take_along_axis(merits, own_genes, axis=1) ** 2).mean(axis=1)
+    # Two classes are one contrast, and one of them may have no markers at all.
+    return genes, strengths.mean(keepdims=True) if n_classes == 2 else strengths
 
 
 def _gap_shares(scores: np.ndarray, genes: np.ndarray) -> np.ndarray:
