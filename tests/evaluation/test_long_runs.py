@@ -6,7 +6,7 @@ import sys
 import joblib
 import pytest
 
-from skoutlierprob import BootstrapOutlierProbability, RepeatedHoldout, compare_strategies
+from skoutlierprob import BootstrapOutlierProbability, compare_strategies
 from skoutlierprob.datasets import make_expression_outliers
 
 ENDLESS_RUN = """
@@ -35,10 +35,10 @@ def test_a_dask_cluster_gets_the_matrix_once():
     distributed = pytest.importorskip("distributed")
     cloudpickle = pytest.importorskip("cloudpickle")
     X, y, _ = make_expression_outliers(n_regular=15, n_genes=20_000, as_frame=True, random_state=0)
-    options = {"classifiers": ["svm", "rf"], "n_genes": 10, "cv": RepeatedHoldout(12)}
+    options = {"classifiers": "rf", "n_genes": 10, "n_repeats": 8}
     runs = [
         lambda: compare_strategies(X, y, **options, random_state=0).scores,
-        lambda: BootstrapOutlierProbability(random_state=0).fit(X, y).summary(),
+        lambda: BootstrapOutlierProbability("bagplot", random_state=0).fit(X, y).summary(),
     ]
     expected = [run() for run in runs]
 

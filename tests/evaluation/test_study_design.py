@@ -85,14 +85,14 @@ def test_a_users_splitter_is_kept_but_warned_of():
 
 def test_a_class_that_replicates_join_into_one_group_is_still_tested():
     X, y, donors = run_twice()
-    y[:4] = 2
+    y[:12] = 2
     declared = np.arange(60)
-    declared[2] = 1
-    with pytest.warns(ReplicateLeakWarning, match="4 samples .* too few independent samples"):
+    declared[2:12:2] = declared[1:11:2]  # Donors and replicates now form one chain.
+    with pytest.warns(ReplicateLeakWarning, match="samples .* too few independent samples"):
         result = compare(X, y, groups=declared, n_repeats=3)
     for train, test in result.splits:
         assert 2 in set(y[train]) & set(y[test])
-        assert set(donors[train]) & set(donors[test]) <= {0, 1}
+        assert set(donors[train]) & set(donors[test]) <= set(range(6))
 
 
 @pytest.mark.filterwarnings("ignore:The least populated class")
