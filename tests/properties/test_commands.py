@@ -24,12 +24,13 @@ def run(seed, degenerate_cohort, tmp_path, monkeypatch, capsys):
         fixed = "x.csv --labels y.csv --out out --jobs 1 --resamples 20 --quiet"
         status = main([command, *fixed.split(), *options.split()])
         said = capsys.readouterr().err
+        if "could be logs or unlogged" in said:  # A few genes may not settle it.
+            return run(command, f"{options} --values {'counts' if seed % 2 else 'log'}")
         assert not re.search("encountered in|Degrees of freedom|empty slice|All-NaN", said)
         refusals = {"needs a class of at least 3": cohort.sizes.max() < 3}
         if status:
-            as_counts = "taken as read counts" in said
-            refusals["need several genes"] = as_counts and values.shape[1] == 1
-            refusals["has no reads"] = as_counts and not (values > 0).any(axis=1).all()
+            refusals["holds no measurement"] = not np.nan_to_num(values).any()
+            refusals["No gene is left"] = "Set aside" in said or values.shape[1] == 1
             last = said.splitlines()[-1]
             assert any(words in last for words, holds in refusals.items() if holds), last
             assert not (tmp_path / "out").exists()
