@@ -123,7 +123,8 @@ def spoil(X, is_log, rng):
     return {
         "Shuffled": rng.permuted(X, axis=1),
         "Constant": np.full(X.shape, np.median(X[X > 0])),
-        "Noisy": X + noise if is_log else X * 2**noise,
+        "Noisy logs": logs + noise if is_log else 2 ** (logs + noise),
+        "Noise that spares zeros": X + noise if is_log else X * 2**noise,
     }
 
 
