@@ -72,15 +72,17 @@ def test_an_unlike_cohort_is_one_finding_and_rows_may_be_samples(trained, draw, 
     assert pd.read_csv(tmp_path / "out" / "predictions.csv")["prediction"].count() == 12
 
 
-def test_one_sample_needs_no_compiler_and_no_plots(trained, draw, tmp_path):
+def test_one_sample_needs_no_compiler_and_no_plots(trained, draw, tmp_path, monkeypatch):
     draw(1, seed=1)[0].T.to_csv(tmp_path / "one.csv")
     code = (
         "import sys; from skoutlierprob.cli import main; status = main(sys.argv[1:]); "
-        "print(status, {'matplotlib', 'numba'} & set(sys.modules))"
+        "print(status, 'matplotlib' in sys.modules)"
     )
     arguments = ["predict", trained / "model.npz", tmp_path / "one.csv", "--out", tmp_path / "out"]
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "compiled"))
     output = subprocess.check_output([sys.executable, "-c", code, *arguments], text=True)
-    assert output.splitlines()[-1] == "0 set()"
+    assert output.splitlines()[-1] == "0 False"
+    assert not list(tmp_path.glob("compiled/**/*.nbi"))
 
 
 def test_a_tiny_cohort_gets_a_model_and_is_told_its_limits(draw, tmp_path, capsys):
