@@ -12,11 +12,12 @@ from ..classifiers import DiagonalLDA
 from ..detection import BootstrapOutlierProbability, UnjudgedClassWarning
 from ..genes import ModeratedTSelector
 from ._annotations import is_categorical, rows_of, typed_annotations
+from ._names import names_donors
 from ._variance import between_sums, variable_genes
 
 # Each of the folds needs a sample of each category. Rarer categories are not checked.
 _N_FOLDS = 5
-# An annotation with more categories, such as the donor, is no trait that genes could show.
+# An annotation with more categories is no trait that genes could show.
 _MOST_CATEGORIES = 8
 # Only so many annotations are cross-validated: those that a single gene follows most closely.
 _MOST_CANDIDATES = 8
@@ -83,8 +84,9 @@ def find_contradictions(
 def _traits(typed: pd.DataFrame) -> list[pd.Series]:
     """The annotations with a few common categories. Their rare ones become missing."""
     traits = []
-    for _, column in typed.items():
-        if not is_categorical(column):
+    for name, column in typed.items():
+        # Donors often differ in tissue or date too, so resembling another one is no sign of a swap.
+        if not is_categorical(column) or names_donors(name):
             continue
         sizes = column.value_counts()
         trait = column.cat.remove_categories(sizes.index[sizes < _N_FOLDS].tolist())

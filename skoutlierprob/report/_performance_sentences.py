@@ -73,7 +73,7 @@ def recall_by_class(recall: pd.Series, y: pd.Series) -> str:
 
 def removal_verdict(difference: pd.Series) -> str:
     """What D's balanced accuracy minus A's shows. Nothing else is ever called more than noise."""
-    mean, low, high = difference[["mean", "low", "high"]]
+    mean, low, high = difference[["mean", "low", "high"]].clip(-1, 1)
     if pd.isna(mean):
         return "The effect of removing suspects from training could not be measured."
     if mean == 0 and low == high:

@@ -70,6 +70,7 @@ def test_wrong_sexes_are_named_in_a_wide_sheet(rng):
     sheet = pd.DataFrame(rng.integers(2, size=(80, 30))).add_prefix("answer_")
     sheet["smoker"] = np.arange(80) < 40
     sheet["sex"] = np.where(is_male ^ np.isin(np.arange(80), [3, 10, 41]), "M", "F")
+    sheet["patient"] = sheet["sex"]
     sheet.loc[5, "sex"] = None
     found = design.find_contradictions(X, sheet)
     assert set(found["annotation"]) == {"sex"}
