@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._kernels.trees.random_forest import ForestGrower
-from .._kernels.trees.voting import Trees, count_votes, leads_to_leaves
+from .._kernels.trees.voting import Trees, count_votes, forms_trees
 from .._seeding import as_seed
 from .._validation import check_count, check_per_sample
 from ._base import ProbabilityClassifier, Training
@@ -153,5 +153,5 @@ class SmallSampleForest(ProbabilityClassifier):
             genes=stored.positions("genes", (n_nodes,), self.n_features_in_),
             thresholds=thresholds,
         )
-        if not leads_to_leaves(self.trees_, len(self.classes_)):
+        if not forms_trees(self.trees_, len(self.classes_)):
             raise damaged("the nodes of its forest do not form trees")

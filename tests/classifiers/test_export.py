@@ -70,8 +70,6 @@ def damaged_arrays(array):
 def test_damaged_arrays_are_refused(name):
     description, arrays = export_preset(fitted(name))
     for key, array in arrays.items():
-        if key == "roots":
-            array = array[:1]  # A forest may have any number of trees, but not none.
         others = {other: arrays[other] for other in arrays if other != key}
         for damaged in [others, *({key: bad} | others for bad in damaged_arrays(array))]:
             with pytest.raises(ValueError, match="damaged"):

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -65,6 +67,29 @@ def test_every_split_is_the_best_of_all_genes_and_every_leaf_is_pure(seed):
         gains[genes[node]] += reached - purity(y, copies, here)
         waiting += zip(children[node], [here & ours, here & ~ours], strict=True)
     assert_allclose(forest.feature_importances_, gains / gains.sum(), atol=1e-5)
+
+
+@pytest.mark.parametrize(("n_classes", "n_new"), [(2, 1), (2, 64), (3, 65), (9, 600), (300, 9)])
+def test_votes_equal_those_of_walking_down_each_tree(n_classes, n_new):
+    rng = np.random.default_rng(n_new)
+    X, y = rng.normal(size=(300, 40)).round(1), np.arange(300) % n_classes
+    X[:, :3] = 0  # Genes that no split uses.
+    forest = SmallSampleForest(4, random_state=0).fit(X, y)
+    roots, children, genes, thresholds = forest.trees_
+    new = rng.choice(thresholds, (n_new, 40))
+    votes = np.zeros((n_new, n_classes))
+    for row, node in product(range(n_new), roots):
+        while node >= n_classes:
+            node = children[node, int(new[row, genes[node]] > thresholds[node])]
+        votes[row, node] += 1
+    assert_array_equal(forest.predict_proba(new), votes / 4)
+
+
+def test_ranks_beyond_sixteen_bits_keep_their_order():
+    X = np.arange(33_000.0)[:, None]
+    y = (X[:, 0] > 32_900) | (X[:, 0] < 5)
+    forest = SmallSampleForest(5, random_state=0).fit(X, y)
+    assert_array_equal(forest.predict([[0], [100], [32_800], [32_950]]), [1, 0, 0, 1])
 
 
 def test_a_node_draws_more_genes_while_all_are_constant():

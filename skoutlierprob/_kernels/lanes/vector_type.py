@@ -13,14 +13,15 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
-WIDTH = 16
+WIDTH = 16  # One AVX-512 register, or two of AVX2.
+_CACHE_LINE = 64  # Bytes.
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 
 
-def lane_table(n_rows: int) -> np.ndarray:
+def lane_table(n_rows: int, dtype: Any = np.float32) -> np.ndarray:
     """Zeroed rows for `load` and `store`. They start on a cache line, which doubles their speed."""
-    room = np.zeros((n_rows + 1) * WIDTH, dtype=np.float32)
-    start = -room.ctypes.data % 64 // room.itemsize
+    room = np.zeros(n_rows * WIDTH + _CACHE_LINE, dtype)
+    start = -room.ctypes.data % _CACHE_LINE // room.itemsize
     return room[start : start + n_rows * WIDTH].reshape(n_rows, WIDTH)
 
 
@@ -34,12 +35,21 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes_type, _VECTOR)
 
 
-_LANES = _LanesType("Lanes")
+LANES = _LanesType("Lanes")
 
 
-def _row_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def row_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """The address of a row, in an intrinsic whose first arguments are a table and a row."""
     table = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.gep(builder.bitcast(table.data, _VECTOR.as_pointer()), [arguments[1]])
+    row_type = ir.VectorType(context.get_data_type(signature.args[0].dtype), WIDTH)
+    return builder.gep(builder.bitcast(table.data, row_type.as_pointer()), [arguments[1]])
+
+
+def broadcast(builder: Any, number: Any) -> Any:
+    """The instructions that copy a number to each lane."""
+    index = ir.IntType(32)
+    first = builder.insert_element(ir.VectorType(number.type, WIDTH)(None), number, index(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(index, WIDTH)(None))
 
 
 @intrinsic
@@ -47,9 +57,9 @@ def load(typing_context: Any, table: Any, row: Any) -> Any:
     """One row of a `lane_table`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_row_pointer(context, builder, signature, arguments), align=4)
+        return builder.load(row_pointer(context, builder, signature, arguments), align=4)
 
-    return _LANES(table, types.intp), generate
+    return LANES(table, types.intp), generate
 
 
 @intrinsic
@@ -57,10 +67,10 @@ def store(typing_context: Any, table: Any, row: Any, lanes: Any) -> Any:
     """Overwrite one row of a `lane_table`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _row_pointer(context, builder, signature, arguments), align=4)
+        builder.store(arguments[2], row_pointer(context, builder, signature, arguments), align=4)
         return context.get_dummy_value()
 
-    return types.void(table, types.intp, _LANES), generate
+    return types.void(table, types.intp, LANES), generate
 
 
 @intrinsic
@@ -68,11 +78,9 @@ def each(typing_context: Any, number: Any) -> Any:
     """The same number in each lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        index = ir.IntType(32)
-        first = builder.insert_element(_VECTOR(None), arguments[0], index(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(index, WIDTH)(None))
+        return broadcast(builder, arguments[0])
 
-    return _LANES(types.float32), generate
+    return LANES(types.float32), generate
 
 
 @intrinsic
@@ -82,7 +90,7 @@ def if_greater(typing_context: Any, left: Any, right: Any, then: Any, otherwise:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *arguments[:2]), *arguments[2:])
 
-    return _LANES(_LANES, _LANES, _LANES, _LANES), generate
+    return LANES(LANES, LANES, LANES, LANES), generate
 
 
 @intrinsic
@@ -93,7 +101,7 @@ def any_greater(typing_context: Any, left: Any, right: Any) -> Any:
         bits = builder.bitcast(builder.fcmp_ordered(">", *arguments), ir.IntType(WIDTH))
         return builder.icmp_unsigned("!=", bits, bits.type(0))
 
-    return types.boolean(_LANES, _LANES), generate
+    return types.boolean(LANES, LANES), generate
 
 
 def _define(operation: Any, instruction: str) -> None:
@@ -102,12 +110,12 @@ def _define(operation: Any, instruction: str) -> None:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return getattr(builder, instruction)(*arguments)
 
-        return _LANES(_LANES, _LANES), generate
+        return LANES(LANES, LANES), generate
 
     @overload(operation)
     def choose(left, right):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
         # Numba wants the same signature here as in the lambda, which cannot be annotated.
-        return (lambda left, right: apply(left, right)) if left == right == _LANES else None
+        return (lambda left, right: apply(left, right)) if left == right == LANES else None
 
 
 _define(operator.add, "fadd")

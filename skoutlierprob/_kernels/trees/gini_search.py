@@ -23,14 +23,15 @@ from typing import Any
 import numpy as np
 
 from ..compiled import compiled_step
+from ..lanes.integer_type import add_if_greater, as_floats, fill_row, load_integers, zeros_like
 from ..lanes.vector_type import WIDTH, each, if_greater, load, store
 from .nodes import START, STOP, WEIGHT, Resample, Summary
 
 Lanes = Any
 
 # Costs in units of one comparison of two samples, set by timing 70 to 400 samples in 2 to 6 classes.
-_WALK_COST = 1.5  # Of one rank and class in the walk.
-_CANDIDATE_COST = 4  # Of summing up one class for one sample in the comparison.
+_WALK_COST = 3.5  # Of one rank and class in the walk.
+_CANDIDATE_COST = 10  # Of summing up one class for one sample in the comparison.
 
 _WIDTH = np.uint64(WIDTH)
 
@@ -57,6 +58,7 @@ def compare_samples(
     gene_starts: np.ndarray,
     n_lanes: int,
     node_ranks: np.ndarray,
+    node_copies: np.ndarray,
 ) -> tuple[Lanes, Lanes]:
     """Try the cuts just before and just after each sample outside the largest class."""
     ranks, samples, copies = resample
@@ -64,6 +66,7 @@ def compare_samples(
     for row in range(n_present):
         for place in range(np.uint64(node[row, START]), np.uint64(node[row, STOP])):
             sample = samples[place]
+            fill_row(node_copies, place, copies[sample])
             for lane in range(np.uint64(n_lanes)):
                 node_ranks[place * _WIDTH + lane] = ranks[gene_starts[lane] + sample]
 
@@ -73,16 +76,18 @@ def compare_samples(
         if own_row == summary.largest:
             continue
         for candidate in range(node[own_row, START], node[own_row, STOP]):
-            rank = load(node_ranks, candidate)
+            rank = load_integers(node_ranks, candidate)
             below = below_squares = not_below_squares = zero
             above = above_squares = not_above_squares = zero
             for row in range(n_present):
-                lower = higher = zero
+                n_lower = n_higher = zeros_like(rank)
                 for place in range(np.uint64(node[row, START]), np.uint64(node[row, STOP])):
-                    other = load(node_ranks, place)
-                    weight = each(copies[samples[place]])
-                    lower = lower + if_greater(rank, other, weight, zero)
-                    higher = higher + if_greater(other, rank, weight, zero)
+                    other = load_integers(node_ranks, place)
+                    weight = load_integers(node_copies, place)
+                    n_lower = add_if_greater(rank, other, n_lower, weight)
+                    n_higher = add_if_greater(other, rank, n_higher, weight)
+                lower = as_floats(n_lower)
+                higher = as_floats(n_higher)
                 not_lower = each(node[row, WEIGHT]) - lower
                 not_higher = each(node[row, WEIGHT]) - higher
                 below = below + lower
@@ -92,10 +97,10 @@ def compare_samples(
                 above_squares = above_squares + higher * higher
                 not_above_squares = not_above_squares + not_higher * not_higher
             purity = _purity(below, total - below, below_squares, not_below_squares)
-            best_cut = if_greater(purity, best, rank - each(1), best_cut)
+            best_cut = if_greater(purity, best, as_floats(rank) - each(1), best_cut)
             best = if_greater(purity, best, purity, best)
             purity = _purity(total - above, above, not_above_squares, above_squares)
-            best_cut = if_greater(purity, best, rank, best_cut)
+            best_cut = if_greater(purity, best, as_floats(rank), best_cut)
             best = if_greater(purity, best, purity, best)
     return best, best_cut
 

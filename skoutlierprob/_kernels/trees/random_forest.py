@@ -16,19 +16,23 @@ from .resamples import draw_resamples
 from .split_mix import random_below
 from .voting import Trees
 
-_EXPONENT_BITS = 0x7FF << 52  # Of a float64. Alone, they are the power of two below the number.
 _PURITY, _CUT = range(2)  # The rows of `_Room.found`.
 
 
-class _Cohort(NamedTuple):
-    """What all forests on one training set share."""
+class _Resamples(NamedTuple):
+    """How often each tree draws each sample, and where each class ends among the samples."""
 
     copies: np.ndarray
-    """Trees × samples: the resamples."""
     class_stops: np.ndarray
-    """Where each class ends among the samples."""
-    levels: np.ndarray
-    """Genes × ranks: the value that each rank stands for."""
+
+
+class _Splits(NamedTuple):
+    """`Trees` as they grow. In place of a threshold, a node has the ranks on its two sides."""
+
+    roots: np.ndarray
+    children: np.ndarray
+    genes: np.ndarray
+    sides: np.ndarray
 
 
 class _Lottery(NamedTuple):
@@ -56,6 +60,7 @@ class _Room(NamedTuple):
     tried: np.ndarray
     """Where each lane's gene starts in `Resample.ranks`."""
     node_ranks: np.ndarray
+    node_copies: np.ndarray
     table: np.ndarray
     passed: np.ndarray
     found: np.ndarray
@@ -80,37 +85,45 @@ class ForestGrower:
         class_stops = np.bincount(labels).cumsum()
         n_classes = len(class_stops)
         by_class = labels.argsort(kind="stable")
-        ranks, levels = _rank(np.ascontiguousarray(values[by_class].T))
+        ranks, self._levels = _rank(np.ascontiguousarray(values[by_class].T))
         generator = np.random.default_rng(seed)
         copies = draw_resamples(chances[by_class], admissions[by_class], n_trees, generator)
-        self._cohort = _Cohort(copies, class_stops, levels)
+        self._resamples = _Resamples(copies, class_stops)
         self._state = generator.integers(2**64, size=1, dtype=np.uint64)
 
+        whole = np.int16 if n_samples < 2**15 else np.int32  # Holds any rank or weight.
         self._resample = Resample(
-            ranks.ravel(), np.empty(n_samples, np.uint32), np.empty(n_samples, np.int32)
+            ranks.ravel().astype(whole),
+            np.empty(n_samples, np.uint32),
+            np.empty(n_samples, np.int32),
         )
         self._stack = Stack(np.empty((n_samples, n_classes, 4), int), np.empty(n_samples, int))
         self._room = _Room(
             node=np.empty((n_classes, 4), int),
             links=np.empty(n_samples, int),
             tried=np.empty(WIDTH, np.uint64),
-            node_ranks=lane_table(n_samples).ravel(),
+            node_ranks=lane_table(n_samples, whole).ravel(),
+            node_copies=lane_table(n_samples, whole).ravel(),
             table=lane_table(n_classes * n_samples).ravel(),
             passed=lane_table(n_classes),
             found=lane_table(2),
         )
-        self._trees = _empty_trees(n_trees, np.count_nonzero(copies), n_classes)
+        self._splits = _empty_splits(n_trees, np.count_nonzero(copies), n_classes)
 
     def grow(self, genes: np.ndarray, n_tried: int) -> tuple[Trees, np.ndarray]:
         """A forest on some of the first columns, and each one's decrease in Gini impurity."""
         lottery = _Lottery(genes.astype(np.int64), n_tried, self._state.copy())
         gains = np.zeros(genes.max() + 1)
         size = _grow(
-            self._cohort, lottery, self._resample, self._stack, self._room, self._trees, gains
+            self._resamples, lottery, self._resample, self._stack, self._room, self._splits, gains
         )
-        roots, children, split_genes, thresholds = self._trees
-        parts = roots, children[:size], split_genes[:size], thresholds[:size]
-        return Trees(*(part.copy() for part in parts)), gains.clip(0)
+        roots, children, split_genes, sides = self._splits
+        split_genes = split_genes[:size].copy()
+        below, above = self._levels.take(split_genes * self._levels.shape[1] + sides[:, :size])
+        thresholds = _round_between(below, above)
+        thresholds[: len(self._resamples.class_stops)] = 0  # The leaves need none.
+        # Rounding can leave a gene that gains nothing a little below 0.
+        return Trees(roots.copy(), children[:size].copy(), split_genes, thresholds), gains.clip(0)
 
 
 def _rank(by_gene: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -125,29 +138,42 @@ def _rank(by_gene: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return ranks, levels
 
 
-def _empty_trees(n_trees: int, most_splits: int, n_classes: int) -> Trees:
+def _empty_splits(n_trees: int, most_splits: int, n_classes: int) -> _Splits:
     """The shared leaves, and room for the splits. Room that stays unused takes no memory."""
     size = n_classes + most_splits
     children = np.empty((size, 2), np.intp)
     children[:n_classes] = np.arange(n_classes)[:, None]
-    return Trees(np.empty(n_trees, np.intp), children, np.zeros(size, np.intp), np.zeros(size))
+    genes = np.zeros(size, np.intp)
+    return _Splits(np.empty(n_trees, np.intp), children, genes, np.zeros((2, size), np.int32))
+
+
+def _round_between(below: np.ndarray, above: np.ndarray) -> np.ndarray:
+    """Numbers with few binary digits, each within an eighth of its gap from the middle.
+
+    Exact midpoints would give the samples away, since those of three values determine all three.
+    """
+    middles = below / 2 + above / 2
+    _, exponents = np.frexp(above / 8 - below / 8)
+    rounded = np.ldexp(np.rint(np.ldexp(middles, -exponents)), exponents)
+    # No number lies between two neighbouring floats.
+    return np.where((below <= rounded) & (rounded < above), rounded, below)
 
 
 @compiled
 def _grow(
-    cohort: _Cohort,
+    resamples: _Resamples,
     lottery: _Lottery,
     resample: Resample,
     stack: Stack,
     room: _Room,
-    trees: Trees,
+    trees: _Splits,
     gains: np.ndarray,
 ) -> int:
     """Grow every tree, depth first. Return the number of nodes."""
-    copies, class_stops, levels = cohort
+    copies, class_stops = resamples
     genes, n_tried, state = lottery
-    node, links, tried, node_ranks, table, passed, found = room
-    n_ranks = levels.shape[1]
+    node, links, tried, node_ranks, node_copies, table, passed, found = room
+    n_ranks = copies.shape[1]
     size = len(class_stops)
     for tree in range(len(copies)):
         plant(resample, copies[tree], class_stops, stack)
@@ -165,7 +191,9 @@ def _grow(
             while n_present > 1 and n_seen < (n_wanted if best.purity > 0 else len(genes)):
                 n_lanes = _draw_genes(genes, n_seen, n_wanted, state, n_ranks, tried)
                 if not suits_walk(summary, n_ranks):
-                    lanes = compare_samples(resample, node, summary, tried, n_lanes, node_ranks)
+                    lanes = compare_samples(
+                        resample, node, summary, tried, n_lanes, node_ranks, node_copies
+                    )
                 else:
                     fill_table(resample, node, n_present, tried, n_lanes, table)
                     if n_present == 2:
@@ -183,8 +211,7 @@ def _grow(
                 continue
             below, above = divide(resample, node, n_present, best.gene, best.rank, stack, top)
             gains[best.gene] += best.purity - summary.squares / summary.weight
-            threshold = _round_between(levels[best.gene, below], levels[best.gene, above])
-            _add_split(trees, size, best.gene, threshold)
+            _add_split(trees, size, best.gene, below, above)
             _hang(trees, tree, links[top], size)
             links[top] = 2 * size
             links[top + 1] = 2 * size + 1
@@ -195,7 +222,12 @@ def _grow(
 
 @compiled_step
 def _draw_genes(
-    genes: np.ndarray, n_seen: int, n_wanted: int, state: np.ndarray, n_ranks: int, tried: np.ndarray
+    genes: np.ndarray,
+    n_seen: int,
+    n_wanted: int,
+    state: np.ndarray,
+    n_ranks: int,
+    tried: np.ndarray,
 ) -> int:
     """Shuffle more genes to the front, so that a node draws none twice. Return how many."""
     n_lanes = max(1, min(WIDTH, n_wanted - n_seen))
@@ -224,28 +256,16 @@ def _better_cut(
 
 
 @compiled_step
-def _add_split(trees: Trees, number: int, gene: int, threshold: float) -> None:
+def _add_split(trees: _Splits, number: int, gene: int, below: int, above: int) -> None:
     trees.genes[number] = gene
-    trees.thresholds[number] = threshold
+    trees.sides[0, number] = below
+    trees.sides[1, number] = above
 
 
 @compiled_step
-def _hang(trees: Trees, tree: int, link: int, number: int) -> None:
+def _hang(trees: _Splits, tree: int, link: int, number: int) -> None:
     """Make a node the child that `link` names, or the root."""
     if link < 0:
         trees.roots[tree] = number
     else:
         trees.children[link // 2, link % 2] = number
-
-
-@compiled_step
-def _round_between(below: float, above: float) -> float:
-    """A number with few binary digits, within an eighth of the gap from its middle.
-
-    Exact midpoints would give the samples away, since those of three values determine all three.
-    """
-    middle = below / 2 + above / 2
-    quarter_bits = np.float64(above / 4 - below / 4).view(np.int64)
-    unit = np.int64(quarter_bits & _EXPONENT_BITS).view(np.float64)
-    rounded = np.rint(middle / unit) * unit
-    return rounded if below <= rounded < above else below
