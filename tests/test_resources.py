@@ -17,7 +17,7 @@ from skoutlierprob import Bagplot, BootstrapOutlierProbability, compare_strategi
 from skoutlierprob._memory import cgroup_limits
 from skoutlierprob._parallel import one_blas_thread, run_tasks
 
-BUILT_IN = ["bagplot", "pca_grid", "residual", "label_conflict"]
+BUILT_IN = ["bagplot", "pca_grid", "combined"]
 
 
 def blas_counts():
@@ -53,6 +53,7 @@ def test_a_comparison_beyond_any_memory_is_refused_with_its_size():
 
 
 @pytest.mark.parametrize("detector", BUILT_IN)
+@pytest.mark.filterwarnings("ignore::skoutlierprob.detection.UnjudgedClassWarning")
 @pytest.mark.parametrize("shape", [(700, 900, 2), (2000, 20, 2), (900, 150, 30), (60, 30_000, 2)])
 def test_the_stated_size_is_near_the_memory_used(monkeypatch, detector, shape):
     stated = []
@@ -60,11 +61,11 @@ def test_the_stated_size_is_near_the_memory_used(monkeypatch, detector, shape):
         "skoutlierprob.detection._cohort.check_memory", lambda size, *_: stated.append(size)
     )
     X, y = cohort(*shape)
-    found = BootstrapOutlierProbability(detector, n_bootstrap=1, n_jobs=1, random_state=0)
-    with pytest.warns(UserWarning, match="never judged"):
-        found.fit(X, y)  # Compiles.
-    with pytest.warns(UserWarning, match="never judged"):
-        used = peak_bytes(lambda: found.fit(X, y))
+    found = BootstrapOutlierProbability(
+        detector, n_bootstrap=1, alpha=0.6, n_jobs=1, random_state=0
+    )
+    found.fit(X, y)  # Compiles.
+    used = peak_bytes(lambda: found.fit(X, y))
     assert 0.7 < stated[-1] / used < 3
 
 

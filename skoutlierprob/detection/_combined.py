@@ -25,7 +25,7 @@ class CombinedDetector(HeldOutDetector):
 
     Parameters
     ----------
-    z_cutoff : float, default=2.75
+    z_cutoff : float, default=2.7
         As for `ResidualDistance`.
     likelihood_ratio : float, default=10
         As for `LabelConflict`. It has no effect with a single class.
@@ -50,7 +50,7 @@ class CombinedDetector(HeldOutDetector):
     meaning = "is unlike the rest of its class, or clearly resembles another class"
     method = f"{ResidualDistance.method}, together with {LabelConflict.method}"
 
-    def __init__(self, z_cutoff: float = 2.75, likelihood_ratio: float = 10) -> None:
+    def __init__(self, z_cutoff: float = 2.7, likelihood_ratio: float = 10) -> None:
         self.z_cutoff = z_cutoff
         self.likelihood_ratio = likelihood_ratio
 

@@ -25,7 +25,7 @@ class ResidualDistance(HeldOutDetector):
 
     Parameters
     ----------
-    z_cutoff : float, default=2.75
+    z_cutoff : float, default=2.7
         The z-score of a detection by the log of the distance. It is 1.2 times that for the
         residual and 1.5 times for the genes, and is widened in small cohorts, as Student's t is.
 
@@ -52,7 +52,7 @@ class ResidualDistance(HeldOutDetector):
         "ridge regression on the other samples"
     )
 
-    def __init__(self, z_cutoff: float = 2.75) -> None:
+    def __init__(self, z_cutoff: float = 2.7) -> None:
         self.z_cutoff = z_cutoff
 
     def check_parameters(self, n_classes: int) -> None:

@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.covariance import EllipticEnvelope
 from sklearn.decomposition import PCA
 from sklearn.ensemble import IsolationForest
+from sklearn.exceptions import NotFittedError
 from sklearn.neighbors import LocalOutlierFactor
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
@@ -14,9 +15,15 @@ from sklearn.svm import SVC
 from skoutlierprob import BootstrapOutlierProbability
 from skoutlierprob._kernels.statistics.binomial import exceedance_pvalue, lower_bound
 from skoutlierprob.datasets import make_expression_outliers
-from skoutlierprob.detection import DetectorStrategy, UnjudgedClassWarning, UnloggedValuesWarning
+from skoutlierprob.detection import (
+    DetectorStrategy,
+    TooFewResamplesWarning,
+    UnjudgedClassWarning,
+    UnloggedValuesWarning,
+)
 
-BUILT_IN = ["bagplot", "pca_grid", "residual", "label_conflict"]
+PAPERS = ["bagplot", "pca_grid"]
+BUILT_IN = [*PAPERS, "combined", "residual", "label_conflict"]
 each_detector = pytest.mark.parametrize("detector", BUILT_IN)
 
 # Occurrences, detections, probability, lower bound and p-value; 0 stands for "<0.001".
@@ -59,7 +66,7 @@ def test_rows_of_the_papers_tables(trials, hits, probability, low, pvalue):
 def test_attributes_follow_from_the_resamples(cohort, detector):
     found = fit(detector, *cohort, threshold=0.4, alpha=0.1)
     assert_array_equal(found.resample_counts_.sum(axis=1), np.full(100, 40))
-    assert_array_equal(found.judged_, (found.resample_counts_ > 0) == (detector in BUILT_IN[:2]))
+    assert_array_equal(found.judged_, (found.resample_counts_ > 0) | (detector not in PAPERS))
     assert not (found.detections_ & ~found.judged_).any()
     tests = [
         binomtest(hits, trials, 0.4, alternative="greater")
@@ -153,11 +160,13 @@ def test_scale_and_type_never_change_flags_or_input(cohort, detector):
 
 
 @each_detector
-@pytest.mark.parametrize("size", [1, 4])
-def test_a_tiny_class_is_named_and_the_others_are_judged(cohort, detector, size):
+@pytest.mark.parametrize("is_single", [True, False])
+def test_a_tiny_class_is_named_and_the_others_are_judged(cohort, detector, is_single):
+    smallest = 5 if detector in PAPERS else 3
+    size = 1 if is_single else smallest - 1
     X, y = cohort[0], cohort[1].copy()
     y.iloc[-size:] = "rare"
-    with pytest.warns(UnjudgedClassWarning, match="class 'rare'.*at least 5"):
+    with pytest.warns(UnjudgedClassWarning, match=f"class 'rare'.*at least {smallest}"):
         found = fit(detector, X, y)
     assert_array_equal(np.isnan(found.outlier_probability_), y == "rare")
     assert found.outlier_mask_[0]
@@ -165,6 +174,7 @@ def test_a_tiny_class_is_named_and_the_others_are_judged(cohort, detector, size)
 
 
 @pytest.mark.filterwarnings("ignore::skoutlierprob.detection.UnjudgedClassWarning")
+@pytest.mark.filterwarnings("ignore::skoutlierprob.detection.TooFewResamplesWarning")
 @each_detector
 @pytest.mark.parametrize("n_identical", [6, 7, 10])
 @pytest.mark.parametrize("n_genes", [1, 2, 50])
@@ -176,7 +186,7 @@ def test_identical_rows_are_never_flagged(detector, n_identical, n_genes):
     assert np.isfinite(found.outlier_scores_[found.n_occurrences_ > 0]).all()
 
 
-@pytest.mark.parametrize("detector", BUILT_IN[:3])
+@pytest.mark.parametrize("detector", BUILT_IN[:4])
 def test_the_far_point_of_a_line_and_of_a_cloud(detector):
     line = np.outer([1, 2, 3, 4, 5, 6, 7, 8, 9, 100], [1, 2])
     assert fit(detector, line).outlier_mask_[-1]
@@ -225,3 +235,70 @@ def test_labels_in_another_order_or_a_transposed_matrix_are_refused(cohort):
 def test_bad_parameters_are_named(cohort, bad):
     with pytest.raises(ValueError, match=f"^{next(iter(bad))} must"):
         BootstrapOutlierProbability(**bad).fit(*cohort)
+
+
+@each_detector
+def test_the_order_of_samples_and_genes_never_changes_the_result(cohort, detector):
+    X, y = cohort
+    rng = np.random.default_rng(0)
+    shuffled = X.iloc[rng.permutation(len(X)), rng.permutation(X.shape[1])]
+    expected = fit(detector, X, y).summary().sort_index()
+    found = fit(detector, shuffled, y[shuffled.index]).summary().sort_index()
+    assert_array_equal(found["outlier"], expected["outlier"])
+    assert_array_equal(found["occurrences"], expected["occurrences"])
+    assert_allclose(
+        found["score"], expected["score"], atol=0.01 if detector == "pca_grid" else 1e-5
+    )
+
+
+@pytest.mark.parametrize("settings", [{"threshold": 0.97}, {"n_bootstrap": 10}])
+def test_the_default_still_flags_at_strict_settings(cohort, settings):
+    assert fit("combined", *cohort, **settings).outlier_mask_[0]
+
+
+@pytest.mark.parametrize(
+    ("detector", "settings"), [("bagplot", {"threshold": 0.97}), ("combined", {"n_bootstrap": 4})]
+)
+def test_settings_that_allow_no_flag_are_refused(cohort, detector, settings):
+    with pytest.raises(ValueError, match=r"only if at least (99|5) resamples judge it"):
+        fit(detector, *cohort, **settings)
+
+
+def test_a_sample_that_too_few_resamples_hold_back_is_named_at_the_users_line(cohort):
+    found = fit("pca_grid", *cohort)
+    with pytest.warns(TooFewResamplesWarning, match="sample_001") as caught:
+        assert not found.mask_at(0.99).any()
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("bad", [{"threshold": 50}, {"threshold": 0.5, "kind": "odd"}])
+def test_mask_at_refuses_bad_arguments(cohort, bad):
+    with pytest.raises(ValueError, match=f"^{list(bad)[-1]} must"):
+        fit("combined", *cohort).mask_at(**bad)
+
+
+def test_a_failed_fit_leaves_no_results(cohort):
+    found = fit("combined", *cohort)
+    with pytest.raises(ValueError, match="entries"):
+        found.fit(cohort[0], cohort[1][:5])
+    with pytest.raises(NotFittedError):
+        found.summary()
+
+
+@each_detector
+def test_groups_are_drawn_whole(cohort, detector):
+    donors = [f"donor {row % 20}" for row in range(40)]
+    found = BootstrapOutlierProbability(detector, random_state=0).fit(*cohort, groups=donors)
+    assert_array_equal(found.resample_counts_[:, :20], found.resample_counts_[:, 20:])
+    assert found.outlier_mask_[0]
+
+
+def test_all_outliers_are_explained_as_each_one_is(cohort):
+    X = cohort[0].copy()
+    X.iloc[25, :3] += 15
+    found = fit("combined", X, cohort[1])
+    table = found.explain_outliers(3)
+    assert set(table.index.unique("sample")) == {"sample_001", "sample_026"}
+    assert set(table.loc["sample_026"].index) == set(X.columns[:3])
+    pd.testing.assert_frame_equal(table.loc["sample_001"], found.explain("sample_001", 3))
+    assert fit("combined", cohort[0][1:], cohort[1][1:]).explain_outliers().empty

@@ -8,7 +8,7 @@ from sklearn import config_context, pipeline
 from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, cross_validate
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
@@ -146,3 +146,36 @@ def test_weights_are_never_misaligned_or_dropped(data):
 def test_only_the_inner_classifiers_methods_are_offered():
     assert not hasattr(OutlierRemovingClassifier(SVC()), "predict_proba")
     assert not hasattr(OutlierRemovingClassifier(KNeighborsClassifier()), "decision_function")
+
+
+class RecordingSplitter(GroupKFold):
+    seen = None
+
+    def split(self, X, y=None, groups=None):
+        RecordingSplitter.seen = groups
+        return super().split(X, y, groups)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_a_nested_search_gets_the_kept_rows_groups(data, routing):
+    X, y, _ = data
+    donors = np.arange(len(y)) // 2
+    with config_context(enable_metadata_routing=routing):
+        search = GridSearchCV(LogisticRegression(), {"C": [1]}, cv=RecordingSplitter(3))
+        model = OutlierRemovingClassifier(search, QUICK, random_state=0)
+        model.fit(X, y, groups=donors, batch=np.arange(len(y)) % 3)
+    assert len(model.sample_indices_) < len(y)
+    assert_array_equal(RecordingSplitter.seen, donors[model.sample_indices_])
+
+
+@pytest.mark.parametrize("which", [0, 1], ids=["imbalanced-learn", "scikit-learn"])
+def test_routing_takes_groups_and_batch_to_the_detector(data, which):
+    X, y = as_counts(data[0]), data[1]
+    design = {"groups": np.arange(len(y)) // 2, "batch": np.arange(len(y)) % 3}
+    with config_context(enable_metadata_routing=True):
+        result = cross_validate(
+            both_pipelines()[which], X, y, cv=GroupKFold(2), params=design, return_estimator=True
+        )
+    cohort = result["estimator"][0][1].detector_.cohort_
+    assert cohort.in_batch.shape == (len(y) // 2, 3)
+    assert len(set(cohort.groups)) == len(y) // 4

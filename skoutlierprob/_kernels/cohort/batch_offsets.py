@@ -10,9 +10,9 @@ import numpy as np
 from ..statistics.medians import median
 
 _SMALLEST_BATCH = 3  # In a smaller one, a bad sample cannot be told from the batch's offset.
-# The ridge penalty on offsets, in samples. It gives to the classes a difference that class and
-# batch share, even where one or two wrong labels seem to tell them apart.
-_OFFSET_PENALTY = 2
+# A slight ridge penalty on offsets gives to the classes a difference that class and batch share.
+_OFFSET_PENALTY = 0.05
+_LARGEST_SAY = 0.4  # In a difference of class levels: between a third and a half.
 _BLOCK_GENES = 512
 
 
@@ -43,6 +43,11 @@ def remove_batch_offsets(
 def _class_level_weights(labels: np.ndarray, in_batch: np.ndarray) -> np.ndarray:
     """Classes × samples: the weights that give each class's level from a gene's values."""
     n_classes = labels.max() + 1
-    design = np.hstack([np.eye(n_classes)[labels], in_batch])
+    in_class = np.eye(n_classes)[labels]
+    plain_means = (in_class / in_class.sum(axis=0)).T
+    design = np.hstack([in_class, in_batch])
     penalties = np.append(np.zeros(n_classes), np.full(in_batch.shape[1], _OFFSET_PENALTY))
-    return np.linalg.solve(design.T @ design + np.diag(penalties), design.T)[:n_classes]
+    adjusted = np.linalg.solve(design.T @ design + np.diag(penalties), design.T)[:n_classes]
+    # Where only one or two samples tell class from batch, their labels may simply be wrong.
+    extra_weights = np.ptp(adjusted - plain_means, axis=0)
+    return adjusted if extra_weights.max() < _LARGEST_SAY else plain_means

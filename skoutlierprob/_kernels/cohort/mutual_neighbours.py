@@ -21,8 +21,10 @@ from ..linalg.geometry import Geometry
 # Tissues run twice have ratios from 0.1 to about 0.55, and unrelated donors seldom under 0.6.
 _LARGEST_RATIO = 0.57
 # Of the cohort's typical squared distance to the usual neighbour. Unrelated samples have about 1.
-_LARGEST_PLAIN_RATIO = 0.8
+_LARGEST_PLAIN_RATIO = 0.7
 _USUAL_NEIGHBOUR = 3  # The second may be a triplicate, or another sample of the same donor.
+# A larger set must stand out by this much more, since a subtype can reach the ratio of a pair.
+_TIGHT_SET_RATIO = 0.3
 _LARGEST_SET = 8  # The lanes of a flow cell.
 _SETS_A_COHORT = 6  # A tight set that holds more than one in so many samples is a class.
 _FEWEST_SAMPLES = 8  # In three against three, the third neighbour is of another class.
@@ -52,7 +54,7 @@ def replicate_pairs(geometry: Geometry, labels: np.ndarray | None) -> Pairs:
 
     n_near = np.full(n, _USUAL_NEIGHBOUR - 1)
     for count in range(_USUAL_NEIGHBOUR, largest_set):
-        n_near[distances[:, count - 1] < _LARGEST_RATIO * distances[:, count]] = count
+        n_near[distances[:, count - 1] < _TIGHT_SET_RATIO * distances[:, count]] = count
     usual = distances[np.arange(n), n_near]
 
     first, ranks = np.nonzero(np.arange(neighbours.shape[1]) < n_near[:, None])
