@@ -35,7 +35,8 @@ def models(name):
     )
     # The discriminants' probabilities round to 0 and 1, which leaves no threshold to tune.
     method = "decision_function" if hasattr(balanced, "decision_function") else "predict_proba"
-    return plain, balanced, TunedThresholdClassifierCV(balanced, response_method=method, thresholds=30)
+    tuned = TunedThresholdClassifierCV(balanced, response_method=method, thresholds=30)
+    return plain, balanced, tuned
 
 
 def recalls(model, X, y):

@@ -20,7 +20,7 @@ class SmallSampleForest(ProbabilityClassifier):
 
     It is the model of :class:`~sklearn.ensemble.RandomForestClassifier`: fully grown Gini trees
     on bootstrap resamples, each with one vote. A threshold is a round number near the middle of
-    the gap between two samples, so that their values cannot be worked out from the trees.
+    the gap between two samples, since exact midpoints would give their values away.
 
     Parameters
     ----------

@@ -29,7 +29,7 @@ from .nodes import START, STOP, WEIGHT, Resample, Summary
 
 Lanes = Any
 
-# Costs in units of one comparison of two samples, set by timing 70 to 400 samples in 2 to 6 classes.
+# In comparisons of two samples. Set by timing; half or twice as much makes little difference.
 _WALK_COST = 3.5  # Of one rank and class in the walk.
 _CANDIDATE_COST = 10  # Of summing up one class for one sample in the comparison.
 
