@@ -92,7 +92,7 @@ def run_commands(script):
     for line in script.replace("\\\n", " ").splitlines():
         if line.startswith("skoutlierprob "):
             arguments = shlex.split(line, comments=True)[1:]
-            fewer = ["--repeats", str(N_SPLITS)] if arguments[0] == "report" else []
+            fewer = ["--repeats", str(N_SPLITS)] if arguments[0] in ("report", "train") else []
             assert cli.main([*arguments, *fewer]) == 0, line
 
 
@@ -153,7 +153,7 @@ def test_named_scripts_exist(page):
 
 def test_the_api_reference_lists_every_public_name():
     listed = set(re.findall(r"^   ([\w.]+)$", (ROOT / "docs/api.md").read_text("utf-8"), re.M))
-    modules = "classifiers datasets design detection evaluation genes io plotting report"
+    modules = "classifiers datasets design detection diagnosis evaluation genes io plotting report"
     assert listed == {
         name if name in skoutlierprob.__all__ else f"{module}.{name}"
         for module in modules.split()
