@@ -18,6 +18,7 @@ class Console:
         self.notes: list[str] = []
 
     def progress(self, text: str) -> None:
+        """Say what is being done, unless the user asked for quiet."""
         if self.verbose:
             _say(text)
 
@@ -27,22 +28,25 @@ class Console:
         _say(f"{sentence} {advice}")
 
     def note(self, text: str, kind: str = "Note") -> None:
-        if (line := " ".join(text.split())) not in self.notes:
+        """Say once what a reader of the report must know too."""
+        line = " ".join(text.split())
+        if line not in self.notes:
             self.notes.append(line)
             _say(f"{kind}: {line}")
 
     @contextmanager
     def warnings_as_notes(self) -> Iterator[None]:
-        def show(message: Warning | str, *_: Any, **__: Any) -> None:
-            self.note(str(message), "Warning")
-
+        """Turn warnings into notes, without the file and line that mean nothing to a user."""
         with warnings.catch_warnings():
             for category in (UserWarning, RuntimeWarning):
                 warnings.simplefilter("always", category)
             # After Ctrl-C, joblib regrets the tasks that it had to drop.
             warnings.filterwarnings("ignore", ".*adjusting the input task iterator")
-            warnings.showwarning = show
+            warnings.showwarning = self._show_warning
             yield
+
+    def _show_warning(self, message: Warning | str, *_: Any, **__: Any) -> None:
+        self.note(str(message), "Warning")
 
 
 def _say(text: str) -> None:

@@ -12,9 +12,10 @@ def start_workers(n_jobs: int) -> None:
     A terminal interrupts every process of a command, and each would print its own traceback.
     They inherit that the signal is ignored, and joblib ends them when the command is interrupted.
     """
-    if threading.current_thread() is threading.main_thread():
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
-            Parallel(n_jobs)([delayed(int)()])
-        finally:
-            signal.signal(signal.SIGINT, handler)
+    if threading.current_thread() is not threading.main_thread():
+        return  # Only the main thread may set a signal's handler.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        Parallel(n_jobs)([delayed(int)()])  # Any task starts them all.
+    finally:
+        signal.signal(signal.SIGINT, handler)

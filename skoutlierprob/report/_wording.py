@@ -11,7 +11,8 @@ def number(value: float, spec: str = ".3f") -> str:
     if pd.isna(value):
         return "–"
     text = format(value, spec)
-    return text.replace("-", "−") if text.strip("+-0.%") else text.lstrip("+-")
+    is_zero = not text.strip("+-0.%")
+    return text.lstrip("+-") if is_zero else text.replace("-", "−")
 
 
 def percent(share: float) -> str:
@@ -29,4 +30,6 @@ def series(items: Iterable[Any], most: int = 12) -> str:
     names = [str(item) for item in items]
     if len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most:,} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -84,7 +84,7 @@ def test_hostile_names_stay_text_in_a_browser(study, run, visit):
     logs, sheet = study
     logs.add_suffix(HOSTILE).add_suffix(HOSTILE, axis=0).T.to_csv("x.csv")
     (sheet + HOSTILE).add_suffix(HOSTILE, axis=0).to_csv("y.csv")
-    assert run("report", "--title", f"</title>{HOSTILE}")[0] == 0
+    assert run("report", "--detectors", "combined", "--title", f"</title>{HOSTILE}")[0] == 0
     page = visit(Path("out/report.html"))
     assert page.locator("img").count() == page.locator("figure > img").count()
     assert page.title() == f"</title>{HOSTILE}"

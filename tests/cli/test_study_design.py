@@ -78,7 +78,7 @@ def test_a_small_batch_makes_no_outliers_or_else_one_finding(analyse, rng):
 def test_what_holds_only_within_batches_fails_with_batches_left_out(analyse, rng):
     batch = np.repeat(np.arange(12), 8)
     label = (np.arange(96) % 8 < np.where(batch % 2, 7, 1)).astype(int)
-    values = logs(rng, 96) + rng.normal(0, 1, (12, 300))[batch]
+    values = logs(rng, 96) + rng.normal(0, 0.3, (12, 300))[batch]
     printed = analyse("report", values, "--classifiers dlda", label=label, batch=batch)
     assert printed.startswith("Caution: Class and 'batch' partly go together")
     assert balanced_accuracy() > balanced_accuracy("performance_batches_left_out") + 0.1

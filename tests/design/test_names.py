@@ -10,8 +10,21 @@ def sheet(*names, values="aaabbbccc"):
 
 @pytest.mark.parametrize(
     "name",
-    "case_id patient_barcode mouse Mouse.ID bcr_patient_barcode PATIENT_ID SubjectNo patientid "
-    "cases.submitter_id individual:ch1 Characteristics[individual] animal_number USUBJID".split(),
+    [
+        "case_id",
+        "patient_barcode",
+        "mouse",
+        "Mouse.ID",
+        "bcr_patient_barcode",
+        "PATIENT_ID",
+        "SubjectNo",
+        "patientid",
+        "cases.submitter_id",
+        "individual:ch1",
+        "Characteristics[individual]",
+        "animal_number",
+        "USUBJID",
+    ],
 )
 def test_donors_are_found_under_the_names_that_people_use(name):
     assert donor_column(sheet("age", name)) == name
@@ -19,7 +32,17 @@ def test_donors_are_found_under_the_names_that_people_use(name):
 
 @pytest.mark.parametrize(
     "name",
-    "patient_age donor_sex mouse_strain case_control sample_id ratio pT path_stage id".split(),
+    [
+        "patient_age",
+        "donor_sex",
+        "mouse_strain",
+        "case_control",
+        "sample_id",
+        "ratio",
+        "pT",
+        "path_stage",
+        "id",
+    ],
 )
 def test_what_is_said_of_a_donor_names_none(name):
     assert donor_column(sheet(name)) is None
@@ -31,8 +54,19 @@ def test_a_column_that_says_who_is_a_case_names_no_donors():
 
 @pytest.mark.parametrize(
     "name",
-    "batch BatchID plate_id seq_run ScanDate scandate Sentrix_ID platform tissue_source_site "
-    "hybridization_date flow_cell".split(),
+    [
+        "batch",
+        "BatchID",
+        "plate_id",
+        "seq_run",
+        "ScanDate",
+        "scandate",
+        "Sentrix_ID",
+        "platform",
+        "tissue_source_site",
+        "hybridization_date",
+        "flow_cell",
+    ],
 )
 def test_batches_are_found_by_name(name):
     assert batch_column(sheet("age", name)) == name
