@@ -14,16 +14,24 @@ from ._stored_arrays import StoredArrays
 
 
 class Answers(NamedTuple):
-    """All that a fitted classifier says of some samples."""
+    """All that a fitted classifier says of some samples.
+
+    Parameters
+    ----------
+    classes : ndarray of shape (n_classes,)
+        The classifier's `classes_`.
+    labels : ndarray of shape (n_samples,)
+        What `predict` gives.
+    probabilities : ndarray of shape (n_samples, n_classes) or None
+        What `predict_proba` gives, or None if there is no such method.
+    decisions : ndarray or None
+        What `decision_function` gives, or None if there is no such method.
+    """
 
     classes: np.ndarray
-    """The classifier's `classes_`."""
     labels: np.ndarray
-    """What `predict` gives."""
     probabilities: np.ndarray | None
-    """What `predict_proba` gives, or None if there is no such method."""
     decisions: np.ndarray | None
-    """What `decision_function` gives, or None if there is no such method."""
 
 
 class Training(NamedTuple):

@@ -7,7 +7,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import PredefinedSplit
 from sklearn.svm import SVC
 
-from skoutlierprob._kernels.svm.platt_scaling import couple_pairs
+from skoutlierprob._kernels.svm.platt_scaling import couple_pairs, fit_sigmoid
 from skoutlierprob.classifiers import CompoundCovariate, DiagonalLDA, PlattSVM, make_preset
 
 
@@ -43,6 +43,13 @@ def test_copies_of_samples_do_not_make_the_svm_sure_of_noise():
     X, y = np.tile(rng.normal(size=(42, 300)), (2, 1)), np.arange(84) % 2
     chances = PlattSVM().fit(X, y).predict_proba(X)[np.arange(84), y]
     assert chances.mean() < 0.9
+
+
+def test_the_sigmoid_does_not_magnify_the_solvers_tolerance():
+    positive = np.arange(60) < 18
+    decisions = -1 + 1e-7 * (positive + np.random.default_rng(0).normal(size=60))
+    slope, _ = fit_sigmoid(decisions, positive, np.ones(60))
+    assert abs(slope) < 10
 
 
 def test_coupling_recovers_consistent_probabilities():

@@ -5,8 +5,10 @@ import numpy as np
 from ..compiled import compiled
 
 _MOST_STEPS = 100  # Newton's method takes about ten.
-_FLAT_GRADIENT = 1e-6  # The loss is a sum over samples, so this is far below one sample's pull.
-_RIDGE = 1e-12  # Keeps the Hessian regular when all decision values are equal.
+_FLAT_GRADIENT = 1e-7  # The loss is a sum over samples, so this is far below one sample's pull.
+# A penalty on the squared slope. A machine that has learned nothing gives decision values that
+# differ only by its tolerance, and no slope may magnify that. Others are affected by a millionth.
+_RIDGE = 1e-6
 
 
 def fit_sigmoid(
@@ -34,11 +36,15 @@ def _newton(
     least_loss = np.inf
     slope = slope_step = intercept_step = 0.0
     for _ in range(_MOST_STEPS):
-        loss = by_slope = by_intercept = mixed_curve = 0.0
-        slope_curve = intercept_curve = _RIDGE
+        trial_slope = slope + slope_step
+        loss = _RIDGE * trial_slope * trial_slope / 2
+        by_slope = _RIDGE * trial_slope
+        by_intercept = mixed_curve = 0.0
+        slope_curve = _RIDGE
+        intercept_curve = _RIDGE  # Only keeps the Hessian regular.
         for sample in range(len(decisions)):
             value = decisions[sample]
-            log_odds = (slope + slope_step) * value + intercept + intercept_step
+            log_odds = trial_slope * value + intercept + intercept_step
             tail = np.exp(-abs(log_odds))  # Cannot overflow.
             chance = (1.0 if log_odds > 0 else tail) / (1 + tail)
             softplus = (log_odds if log_odds > 0 else 0.0) + np.log1p(tail)
