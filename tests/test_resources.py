@@ -75,7 +75,7 @@ def test_a_fit_makes_one_copy_and_is_safe_from_later_changes(dtype, container):
     values = cohort(40, 100_000)[0].astype(dtype)
     halves = [pd.DataFrame(half) for half in np.hsplit(values, 2)]
     X = pd.concat(halves, axis=1, ignore_index=True) if container == "blocks" else container(values)
-    found = BootstrapOutlierProbability(n_bootstrap=20, random_state=0).fit(X)
+    found = BootstrapOutlierProbability("bagplot", n_bootstrap=20, random_state=0).fit(X)
     assert peak_bytes(lambda: found.fit(X)) < 1.6 * values.nbytes
     before = found.explain(0)
     (X.iloc if isinstance(X, pd.DataFrame) else X)[0, :9] = 99

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, OutlierMixin, clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from .._kernels.cohort.mutual_neighbours import replicate_pairs
 from .._kernels.statistics.binomial import exceedance_pvalue, lower_bound
 from .._validation import (
     check_count,
@@ -175,15 +176,13 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
         check_share(self.alpha, "alpha")
         detector = as_strategy(self.detector)
         memory = partial(detector.judging_bytes, self.n_bootstrap, self.n_jobs)
-        cohort, pairs = check_cohort(
+        cohort = check_cohort(
             self, detector, X, y, groups, batch, judging_bytes=memory, copy=self.copy
         )
         self.detector_ = detector
         self.cohort_ = cohort
         self.sample_names_ = sample_names(X)
         self.gene_names_ = gene_names(X)
-        given_labels = None if y is None else cohort.labels
-        self.replicates_ = replicate_table(pairs, self.sample_names_, given_labels)
 
         self.resample_counts_ = _draw_resamples(cohort.groups, self.n_bootstrap, self.random_state)
         judgement = detector.judge(cohort, self.resample_counts_, self.n_jobs, self.verbose)
@@ -216,6 +215,14 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
             -1 for each flagged sample, and +1 for each other.
         """
         return np.where(self.fit(X, y, groups, batch).outlier_mask_, -1, 1)
+
+    @property
+    def replicates_(self) -> pd.DataFrame:
+        """The pairs of samples that `find_replicates` sees."""
+        check_is_fitted(self)
+        labels = None if self.cohort_.classes is None else self.cohort_.labels
+        pairs = replicate_pairs(self.cohort_.geometry, labels)
+        return replicate_table(pairs, self.sample_names_, labels)
 
     def mask_at(self, threshold: float, kind: str | None = None) -> np.ndarray:
         """Give the flags at another threshold, without resampling again.

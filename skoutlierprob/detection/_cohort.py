@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from .._kernels.cohort.batch_offsets import large_batches, remove_batch_offsets
-from .._kernels.cohort.mutual_neighbours import Pairs, join_groups, replicate_pairs
+from .._kernels.cohort.mutual_neighbours import NO_PAIRS, join_groups, replicate_pairs
 from .._kernels.cohort.sample_order import intrinsic_order, renumber
 from .._kernels.linalg.geometry import Geometry, geometry_bytes
 from .._memory import check_memory
@@ -34,8 +34,8 @@ def check_cohort(
     *,
     judging_bytes: Callable[[np.ndarray, int], float],
     copy: bool,
-) -> tuple[Cohort, Pairs]:
-    """The cohort, and the replicates in it.
+) -> Cohort:
+    """Check the input and the memory, and form the samples' inner products.
 
     `judging_bytes` gives the memory that judging will take, from the class sizes and the genes.
     """
@@ -67,13 +67,10 @@ def check_cohort(
     levelled = remove_batch_offsets(values, labels, in_batch) if in_batch.any() else values
     geometry = Geometry(levelled, labels)
     order = intrinsic_order(geometry, labels)
-    pairs = replicate_pairs(geometry, labels)
-    undeclared = pairs.subset(group_numbers[pairs.first] != group_numbers[pairs.second])
-    if detector.groups_replicates:
-        group_numbers = join_groups(group_numbers, pairs)
-    group_numbers = renumber(group_numbers, order)
-    cohort = Cohort(geometry, labels, classes, group_numbers, in_batch, order, values, undeclared)
-    return cohort, pairs
+    twins = replicate_pairs(geometry, labels) if detector.groups_replicates else NO_PAIRS
+    twins = twins.subset(group_numbers[twins.first] != group_numbers[twins.second])
+    group_numbers = renumber(join_groups(group_numbers, twins), order)
+    return Cohort(geometry, labels, classes, group_numbers, in_batch, order, values, twins)
 
 
 def number_levels(levels: Any, X: Any, name: str) -> np.ndarray:

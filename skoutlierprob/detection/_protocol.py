@@ -31,7 +31,7 @@ class Cohort(NamedTuple):
     values: np.ndarray
     """The values as they were given."""
     undeclared_twins: Pairs
-    """The replicates that were found in different groups."""
+    """The replicates that were found in different groups, if the detector has them sought."""
 
 
 class Judgement(NamedTuple):

@@ -17,8 +17,8 @@ def find_replicates(X: Any, y: Any = None) -> pd.DataFrame:
     """Find the pairs of samples that are too alike to be independent.
 
     Such twins are the same material run twice, lanes of one library, or cell lines of one origin.
-    They are each other's nearest neighbours, and far nearer than their next ones. Samples that
-    share a rare fault can look the same. The search needs 8 samples and 100 genes.
+    They are each other's nearest neighbours, and share variation that no other sample has.
+    The search needs 8 samples and 100 genes, and finds sets of up to eight.
 
     Parameters
     ----------

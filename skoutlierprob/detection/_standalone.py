@@ -28,7 +28,7 @@ class StandaloneStrategy(OutlierMixin, DetectorStrategy):
         self
             The fitted detector.
         """
-        cohort, _ = check_cohort(self, self, X, y, judging_bytes=self.working_bytes, copy=False)
+        cohort = check_cohort(self, self, X, y, judging_bytes=self.working_bytes, copy=False)
         counts = np.ones_like(cohort.labels)
         self.outlier_scores_ = self.outlyingness(cohort.geometry, cohort.labels, counts)
         self.outlier_mask_ = self.outlier_scores_ > 1

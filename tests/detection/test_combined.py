@@ -186,3 +186,12 @@ def test_yeast_in_another_order_gets_the_same_flags(real_data, rng):
     logs, y = LogExpression().fit_transform(counts), sheet["class"].to_numpy()
     order = rng.permutation(len(y))
     assert_array_equal(fit(logs[order], y[order]).outlier_mask_, fit(logs, y).outlier_mask_[order])
+
+
+def test_a_gross_outlier_does_not_hide_a_wrong_label(rng):
+    y = np.arange(60) % 2
+    X = rng.normal(size=(60, 2000))
+    X[y == 1, :3] += 6
+    X[0] *= 1e6
+    y[1] = 0
+    assert fit(X, y).outlier_kind_[:3].tolist() == ["unlike_class", "label_conflict", None]

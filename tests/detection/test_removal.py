@@ -30,7 +30,7 @@ QUICK = BootstrapOutlierProbability("residual", n_bootstrap=40)
 @pytest.fixture(scope="module")
 def data():
     shape = {"n_regular": 24, "n_outliers": 2, "n_genes": 150}
-    return make_expression_outliers(**shape, class_effect=0.1, as_frame=True, random_state=0)
+    return make_expression_outliers(**shape, class_effect=0.13, as_frame=True, random_state=0)
 
 
 def both_pipelines(memory=None):

@@ -41,6 +41,7 @@ def test_twins_are_found_by_name_whatever_their_overall_level(cohort, rng):
 def test_unrelated_samples_shared_faults_and_tight_classes_are_no_replicates(cohort, rng):
     X, y = cohort
     assert find_replicates(X).empty
+    assert find_replicates(X + rng.normal(size=(40, 2)) @ rng.normal(0, 4, (2, 600))).empty
     X[:3] += rng.normal(0, 3, 600)
     assert find_replicates(X).empty
     for n_classes in (2, 8):

@@ -11,13 +11,15 @@ import numpy as np
 from ..linalg.geometry import Geometry
 from ..ridge.held_out_weights import HeldOutRidge
 from ..statistics.medians import median
+from ..statistics.thinning import spaced
 from .class_lean import Affinities, lean_outlyingness
-from .comparison_plan import Plan, can_learn_from, ridge_core, spaced
+from .comparison_plan import Plan, can_learn_from, ridge_core
 from .gene_signatures import SignatureScorer
 
 # Of the ridge, times the total variance. A strong one keeps the fit from learning wrong labels.
 _PENALTY = 1.0
 _N_REFITS = 2  # A third seldom changes who is trusted.
+_GROSS_REMOTENESS = 3  # A sample that is so much noisier would swamp its class's mean.
 _MOST_PEERS = 300  # Ample for a median.
 # Weights fall with this power of the error variance, so a view that is clearly worse has no say.
 _WEIGHT_POWER = 4
@@ -34,21 +36,32 @@ def class_affinities(geometry: Geometry, plan: Plan, evidence: float) -> Affinit
     variance = _total_variance(geometry, plan)
     if variance <= 1e-12 * geometry.squared_norms.max():
         return None
-    signatures = SignatureScorer(geometry, plan)
-    trusted = plan.judged
-    ridge = HeldOutRidge(geometry, ridge_core(plan, trusted), plan.groups, _PENALTY * variance)
+    ridge = _fit_ridge(geometry, plan, plan.judged, variance)
     remoteness = _remoteness(ridge, plan)
-    affinities = Affinities(_blend_views(ridge, signatures, plan, trusted), remoteness)
+    usable = plan.judged & (remoteness.min(axis=1) < _GROSS_REMOTENESS)
+    if not can_learn_from(plan, usable):
+        usable = plan.judged
+    if (usable != plan.judged).any():
+        ridge = _fit_ridge(geometry, plan, usable, variance)
+    signatures = SignatureScorer(geometry, plan, usable)
+    affinities = Affinities(_blend_views(ridge, signatures, plan, usable), remoteness)
 
+    trusted = usable
     whole_cohort = np.ones((1, len(trusted)))
     for _ in range(_N_REFITS):
-        revised = lean_outlyingness(affinities, plan, whole_cohort, evidence)[0] <= 1
+        revised = usable & (lean_outlyingness(affinities, plan, whole_cohort, evidence)[0] <= 1)
         if (revised == trusted).all() or not can_learn_from(plan, revised):
             break
         trusted = revised
-        ridge = HeldOutRidge(geometry, ridge_core(plan, trusted), plan.groups, _PENALTY * variance)
+        ridge = _fit_ridge(geometry, plan, trusted, variance)
         affinities = Affinities(_blend_views(ridge, signatures, plan, trusted), remoteness)
     return affinities
+
+
+def _fit_ridge(
+    geometry: Geometry, plan: Plan, trusted: np.ndarray, variance: float
+) -> HeldOutRidge:
+    return HeldOutRidge(geometry, ridge_core(plan, trusted), plan.groups, _PENALTY * variance)
 
 
 def _total_variance(geometry: Geometry, plan: Plan) -> float:
@@ -92,7 +105,7 @@ def _blend(views: np.ndarray, inside: np.ndarray, trusted: np.ndarray) -> np.nda
     variances = variances / 2 + 1e-6
     # A view that sees no difference at all has no error either.
     variances[high - low <= 1e-9] = 1e18
-    weights = (variances.min() / variances) ** _WEIGHT_POWER + 1e-300
+    weights = (variances.min() / variances) ** _WEIGHT_POWER
     # The signatures share most of their genes, so together they count as one view.
     weights[1:] *= weights[1:].max() / weights[1:].sum()
     reliability = 1 / (1 + variances.min() / _HALF_RELIABLE)

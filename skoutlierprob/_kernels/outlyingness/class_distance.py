@@ -12,7 +12,8 @@ import numpy as np
 from ..linalg.geometry import Geometry
 from ..ridge.held_out_weights import HeldOutRidge
 from ..statistics.medians import median
-from .comparison_plan import Plan, can_learn_from, ridge_core, spaced
+from ..statistics.thinning import spaced
+from .comparison_plan import Plan, can_learn_from, ridge_core
 from .distance_limits import DISTANCE, EXTREMES, RESIDUAL, robust_z
 from .extreme_genes import extreme_gene_squares
 

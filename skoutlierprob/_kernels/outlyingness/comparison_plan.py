@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..statistics.thinning import spaced
+
 SMALLEST_CLASS = 3  # Of two samples that differ, nobody can say which is the odd one.
 # Beyond this many samples a ridge fit hardly improves, while its cost grows with the cube.
 LARGEST_CORE = 1000
@@ -52,13 +54,6 @@ def make_plan(
             # A class from one or two donors has only its own samples to go by.
             groups[rows] = groups.max() + 1 + np.arange(len(rows))
     return Plan(labels, groups, in_batch, weights, members, classes)
-
-
-def spaced(rows: np.ndarray, most: int) -> np.ndarray:
-    """At most so many of the rows, evenly spaced."""
-    if len(rows) <= most:
-        return rows
-    return rows[np.linspace(0, len(rows) - 1, most).round().astype(int)]
 
 
 def ridge_core(plan: Plan, trusted: np.ndarray) -> np.ndarray:

@@ -11,7 +11,8 @@ import numpy as np
 
 from ..linalg.geometry import Geometry
 from ..statistics.medians import median
-from .comparison_plan import Plan, spaced
+from ..statistics.thinning import spaced
+from .comparison_plan import Plan
 
 _N_EXTREMES = 20  # A foreign tissue has a few dozen genes that are silent in the right one.
 _LARGEST_SHARE = 0.1  # Of a small panel's genes.

@@ -2,7 +2,7 @@
 
 A ridge on all genes misses classes that differ in only a few. So each fold of the samples is also
 scored by diagonal LDA of one class against the rest, on the genes that the other folds rank best.
-With class mean a, the other samples' mean b and pooled variance v, a sample scores
+With the class's mean a, the other samples' mean b and the pooled variance v, a sample scores
 
     Σ (x - b) (a - b) / v  /  Σ (a - b)² / v,
 
@@ -11,6 +11,7 @@ which is about 1 in the class and 0 outside it.
 
 import numpy as np
 
+from ..cohort.sample_order import renumber
 from ..linalg.geometry import Geometry
 from ..statistics.medians import median
 from .comparison_plan import Plan
@@ -19,29 +20,34 @@ _SIZES = 2 ** np.arange(1, 11)
 _N_FOLDS = 10
 # The share of the typical variance that keeps a nearly constant gene from ranking first.
 _VARIANCE_FLOOR = 0.5
+_NEGLIGIBLE = 1e-12
 
 
 class SignatureScorer:
-    """Scores a cohort for its classes, again and again as fewer samples are trusted."""
+    """Scores a cohort again and again, as fewer of its `usable` samples are trusted."""
 
-    def __init__(self, geometry: Geometry, plan: Plan) -> None:
+    def __init__(self, geometry: Geometry, plan: Plan, usable: np.ndarray) -> None:
         self.geometry = geometry
+        self.usable = usable
         self.indicators = (plan.labels[:, None] == plan.classes).astype(float)
         self.sizes = np.unique(np.minimum(_SIZES, geometry.n_genes))
         self.folds = _deal_folds(plan)
-        self.fold_sums = [self._sums(rows) for rows in self.folds]
+        self.fold_sums = [self._sums(rows[usable[rows]]) for rows in self.folds]
 
     def scores(self, trusted: np.ndarray) -> np.ndarray:
-        """Samples × classes × signature sizes; zero for samples of other classes."""
-        parts = [
-            sums - self._sums(rows[~trusted[rows]]) if not trusted[rows].all() else sums
-            for rows, sums in zip(self.folds, self.fold_sums, strict=True)
-        ]
-        total = np.sum(parts, axis=0)
+        """Samples × judged classes × signature sizes; zero for samples of other classes."""
+        dropped = self.usable & ~trusted
+        fold_sums = []
+        for rows, sums in zip(self.folds, self.fold_sums, strict=True):
+            if dropped[rows].any():
+                sums = sums - self._sums(rows[dropped[rows]])
+            fold_sums.append(sums)
+        total = sum(fold_sums)
+
         scores = np.zeros((*self.indicators.shape, len(self.sizes)))
-        for rows, part in zip(self.folds, parts, strict=True):
+        for rows, sums in zip(self.folds, fold_sums, strict=True):
             counts = trusted @ self.indicators - trusted[rows] @ self.indicators[rows]
-            scores[rows] = self._score_fold(rows, total - part, counts)
+            scores[rows] = self._score_fold(rows, total - sums, counts)
         return scores
 
     def _sums(self, rows: np.ndarray) -> np.ndarray:
@@ -51,32 +57,39 @@ class SignatureScorer:
         return np.vstack([self.indicators[rows].T @ centred, squares])
 
     def _score_fold(self, rows: np.ndarray, sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        class_sums, squares = sums[:-1], sums[-1]
+        """Score some samples from the `sums` and the class `counts` of the others."""
+        class_sums = sums[:-1]
         means = class_sums / np.maximum(counts, 1)[:, None]
-        variances = np.maximum(squares - np.einsum("cg,cg->g", class_sums, means), 0)
-        variances += _VARIANCE_FLOOR * median(variances) + 1e-9 * squares.mean() + 1e-300
+        variances = np.maximum(sums[-1] - np.einsum("cg,cg->g", class_sums, means), 0)
+        variances += _VARIANCE_FLOOR * median(variances) + _NEGLIGIBLE * self.geometry.unit**2
         total = class_sums.sum(axis=0)
 
         scores = np.zeros((len(rows), len(counts), len(self.sizes)))
         for column in range(len(counts)):
-            if column == 1 and len(counts) == 2:  # The second of two is the first one's mirror.
+            if column == 1 and len(counts) == 2:
+                # The second of two classes is the first one's mirror.
                 scores[:, 1] = 1 - scores[:, 0]
-                break
-            rest = (total - class_sums[column]) / max(counts.sum() - counts[column], 1)
-            differences = means[column] - rest
-            merits = differences**2 / variances
-            best = np.argpartition(-merits, self.sizes[-1] - 1)[: self.sizes[-1]]
-            best = best[np.argsort(-merits[best], kind="stable")]
-            offsets = self.geometry.values[np.ix_(rows, best)] - self.geometry.centre[best]
-            terms = (offsets - rest[best]) * (differences[best] / variances[best])
-            full_scale = np.maximum(merits[best].cumsum(), 1e-300)
-            scores[:, column] = (terms.cumsum(axis=1) / full_scale)[:, self.sizes - 1]
+            else:
+                rest = (total - class_sums[column]) / max(counts.sum() - counts[column], 1)
+                scores[:, column] = self._score_class(rows, means[column], rest, variances)
         return scores
+
+    def _score_class(
+        self, rows: np.ndarray, own: np.ndarray, rest: np.ndarray, variances: np.ndarray
+    ) -> np.ndarray:
+        differences = own - rest
+        merits = differences**2 / variances
+        most = self.sizes[-1]
+        best = np.argpartition(-merits, most - 1)[:most]
+        best = best[np.argsort(-merits[best], kind="stable")]
+        offsets = self.geometry.values[np.ix_(rows, best)] - self.geometry.centre[best] - rest[best]
+        sums = np.cumsum(offsets * (differences[best] / variances[best]), axis=1)
+        full_scales = np.maximum(merits[best].cumsum(), _NEGLIGIBLE)
+        return (sums / full_scales)[:, self.sizes - 1]
 
 
 def _deal_folds(plan: Plan) -> list[np.ndarray]:
     """Deal whole groups to the folds in turn, class after class, so that the folds are alike."""
     rows = np.concatenate([plan.members[label] for label in plan.classes])
-    _, first_places, inverse = np.unique(plan.groups[rows], return_index=True, return_inverse=True)
-    folds = first_places.argsort().argsort()[inverse] % _N_FOLDS
+    folds = renumber(plan.groups[rows], np.arange(len(rows))) % _N_FOLDS
     return [rows[folds == fold] for fold in range(folds.max() + 1)]
