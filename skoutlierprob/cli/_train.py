@@ -61,8 +61,8 @@ def train(options: Namespace, console: Console) -> None:
         title=options.title or f"A model trained on {Path(options.matrix).absolute().name}",
         notes=[*console.preparation, *console.notes],
     )
-    files = {"model.npz": model_file.getvalue(), "report.html": page.html}
-    folder.write({**files, **csv_files(page.tables)})
+    texts = {**csv_files(page.tables), "report.html": page.html}
+    folder.write({**texts, "model.npz": model_file.getvalue()})
     print_samples(samples)
     print("\nHow good is the model?")
     print_list(page.findings)

@@ -1,5 +1,6 @@
 """A classifier for new patients, which says when not to trust it."""
 
+from functools import partial
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
@@ -25,14 +26,15 @@ from .._validation import (
 )
 from .._version import __version__
 from .._warnings import warn_user
-from ..classifiers import make_preset, predict_answers
+from ..classifiers import make_preset, preset_name
 from ..genes import LogExpression
 from ._archive import Place
 from ._cohort_finding import UnlikeCohortWarning, cohort_finding
 from ._gene_matching import values_by_name
 from ._model_file import StoredModel, read_model, write_model
+from ._recalibration import Recalibration, fit_recalibration
 from ._scales import FEWEST_GENES_TO_RANK, LogScale, RankScale
-from ._signature import choose_signature
+from ._signature import Signature, choose_signature
 
 if TYPE_CHECKING:
     from ._performance import Validation
@@ -65,7 +67,8 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
     classifier : str or estimator, default="svm"
         A preset ("svm", "rf", "lda", "dlda" or "ccp"), or any classifier. Only presets can be
         saved. Here "svm" has a wide margin, with ``C = 0.5 / n_genes``, which carries better to
-        other studies than the paper's ``PlattSVM(C=10)``.
+        other studies than the paper's ``PlattSVM(C=10)``. The probabilities of a preset that is
+        given by name are corrected for the selection of genes, by an inner cross-validation.
     n_genes : int, default=50
         The number of genes that the classifier uses. The guard uses all.
     decline_rate : float, default=0.05
@@ -153,10 +156,10 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
         self
             The fitted model.
         """
-        vars(self).pop("guard_", None)  # A fit that fails leaves the model unfitted.
-        n_genes = check_count(self.n_genes, "n_genes")
+        self.__dict__.pop("guard_", None)  # A fit that fails leaves the model unfitted.
+        check_count(self.n_genes, "n_genes")
         check_share(self.decline_rate, "decline_rate")
-        classifier = self._unfitted_classifier()
+        self._unfitted_classifier()  # A wrong one is refused before any work.
         X = as_frame(X)
         values = check_expression(self, X, finite=False, keep_float32=True)
         classes, labels = encode_labels(y, X)
@@ -169,18 +172,20 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
         outliers = found.outlier_mask_ | preparation.gappy_samples(X)
         kept = detection.kept_rows(outliers, labels, classes)
 
-        are_ranks = values.shape[1] >= FEWEST_GENES_TO_RANK
         self._scale: RankScale | LogScale
-        if are_ranks:
+        if values.shape[1] >= FEWEST_GENES_TO_RANK:
             self._scale, scores = RankScale.learn(values)
         else:
             self._scale, scores = LogScale.learn(values, preparation.values_)
-        self._signature = choose_signature(scores[kept], labels[kept], n_genes, are_ranks=are_ranks)
-        features = self._signature.features(scores[kept])
-        if self.classifier == "svm":
-            classifier.set_params(C=_SVM_COST / features.shape[1])
-        self.classifier_ = classifier.fit(features, classes[labels[kept]])
         self.classes_ = classes
+        self._signature, self.classifier_ = self._learn(scores[kept], labels[kept])
+        self._recalibration = Recalibration.neutral(len(classes))
+        if isinstance(self.classifier, str):
+            predict_fold = partial(self._predict_fold, scores[kept], labels[kept])
+            donors = found.cohort_.groups[kept]
+            self._recalibration = fit_recalibration(
+                predict_fold, labels[kept], donors, balanced=self.balanced
+            )
         self.values_: str = preparation.values_
         self.removed_samples_ = sample_names(X)[outliers]
         self.package_version_ = __version__
@@ -215,7 +220,8 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
             Class labels.
         """
         scores = self._scores(X)
-        return self.classifier_.predict(self._signature.features(scores))
+        predictions, _ = self._answer(scores)
+        return predictions
 
     @available_if(_gives_probabilities)
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -232,7 +238,8 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
             In the order of `classes_`.
         """
         scores = self._scores(X)
-        return self.classifier_.predict_proba(self._signature.features(scores))
+        _, probabilities = self._answer(scores)
+        return probabilities
 
     def assess(self, X: Any) -> pd.DataFrame:
         """Give each sample a prediction, and say whether to trust it.
@@ -253,11 +260,10 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
         """
         X = _as_samples(X)
         scores = self._scores(X)
-        answers = predict_answers(self.classifier_, self._signature.features(scores))
-        columns: dict[str, Any] = {"prediction": answers.labels}
+        predictions, probabilities = self._answer(scores)
+        columns: dict[str, Any] = {"prediction": predictions}
         for position, name in enumerate(self.classes_):
-            known = answers.probabilities
-            columns[f"probability_{name}"] = np.nan if known is None else known[:, position]
+            columns[f"probability_{name}"] = probabilities[:, position]
 
         verdicts = self.guard_.assess(scores)
         is_gappy = self._signature.has_too_many_gaps(scores)
@@ -362,6 +368,7 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
             scale=self._scale,
             signature=self._signature,
             classifier=self.classifier_,
+            recalibration=self._recalibration,
             guard=self.guard_,
             package_version=self.package_version_,
         )
@@ -397,6 +404,7 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
         model._scale = stored.scale
         model._signature = stored.signature
         model.classifier_ = stored.classifier
+        model._recalibration = stored.recalibration
         model.classes_ = stored.classifier.classes_
         model.values_ = stored.values
         model.package_version_ = stored.package_version
@@ -414,6 +422,32 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
                 f"classifier must be a preset's name or a classifier, not {self.classifier!r}."
             )
         return seed_unseeded(clone(self.classifier), self.random_state)
+
+    def _learn(self, scores: np.ndarray, labels: np.ndarray) -> tuple[Signature, Any]:
+        """Choose the genes, and fit a classifier to them."""
+        are_ranks = isinstance(self._scale, RankScale)
+        signature = choose_signature(scores, labels, self.n_genes, are_ranks=are_ranks)
+        classifier = self._unfitted_classifier()
+        if self.classifier == "svm":
+            classifier.set_params(C=_SVM_COST / len(signature.genes))
+        return signature, classifier.fit(signature.features(scores), self.classes_[labels])
+
+    def _predict_fold(
+        self, scores: np.ndarray, labels: np.ndarray, held_out: np.ndarray
+    ) -> np.ndarray:
+        signature, classifier = self._learn(scores[~held_out], labels[~held_out])
+        return classifier.predict_proba(signature.features(scores[held_out]))
+
+    def _answer(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Give the predictions and the probabilities, which are NaN if the classifier has none."""
+        features = self._signature.features(scores)
+        if preset_name(self.classifier_) is not None:
+            probabilities = self._recalibration.apply(self.classifier_.predict_proba(features))
+            return self.classes_[probabilities.argmax(axis=1)], probabilities
+        probabilities = np.full((len(scores), len(self.classes_)), np.nan)
+        if _gives_probabilities(self):
+            probabilities = self.classifier_.predict_proba(features)
+        return self.classifier_.predict(features), probabilities
 
     def _gene_index(self) -> pd.Index:
         genes = pd.RangeIndex(self.guard_.n_features_in_) if self._genes is None else self._genes

@@ -10,6 +10,7 @@ from .._version import __version__
 from ..classifiers import export_preset, rebuild_preset
 from ..detection import NewSampleGuard
 from ._archive import ModelFileError, Place, damaged, foreign, read_arrays, write_arrays
+from ._recalibration import Recalibration
 from ._scales import LogScale, RankScale
 from ._signature import Signature
 
@@ -23,6 +24,8 @@ _ARRAYS = {
     "signature/floor": ("f",),
     "signature/fillings": ("f", "chosen genes"),
     "signature/gap_limits": ("f", "gap limits"),
+    "recalibration/slope": ("f",),
+    "recalibration/offsets": ("f", "classes"),
     "guard/sizes": ("i", "classes"),
     "guard/means": ("f", "classes", "genes"),
     "guard/scales": ("f", "genes"),
@@ -35,7 +38,7 @@ _ARRAYS = {
 }
 _RANK_ARRAYS = {"scale/usual_ranks": ("i", "genes"), "scale/measured": ("b", "genes")}
 _POSITIONS = ("signature/genes", "guard/markers", "scale/usual_ranks")
-_POSITIVE = ("guard/sizes", "guard/scales", "guard/spreads", "guard/weights")
+_POSITIVE = ("recalibration/slope", "guard/sizes", "guard/scales", "guard/spreads", "guard/weights")
 _MAY_BE_INFINITE = ("signature/floor", "guard/scores")
 # The types that each entry of the description and of its recipe may have.
 _ENTRIES = {
@@ -69,6 +72,7 @@ class StoredModel(NamedTuple):
     scale: RankScale | LogScale
     signature: Signature
     classifier: Any
+    recalibration: Recalibration
     guard: NewSampleGuard
     package_version: str = __version__
 
@@ -92,6 +96,7 @@ def write_model(place: Place, model: StoredModel) -> None:
         "scale": model.scale.to_arrays(),
         "signature": model.signature._asdict(),
         "classifier": classifier_arrays,
+        "recalibration": model.recalibration._asdict(),
         "guard": model.guard.to_arrays(),
     }
     for part, contents in parts.items():
@@ -138,8 +143,9 @@ def _unpack(arrays: dict[str, np.ndarray]) -> StoredModel:
         values=description["values"],
         genes=description["genes"],
         scale=scale,
-        signature=Signature(*(arrays[f"signature/{name}"][()] for name in Signature._fields)),
+        signature=_record(Signature, arrays, "signature"),
         classifier=classifier,
+        recalibration=_record(Recalibration, arrays, "recalibration"),
         guard=NewSampleGuard.from_arrays(_part(arrays, "guard"), recipe["decline_rate"]),
         package_version=description["package_version"],
     )
@@ -205,6 +211,11 @@ def _check_range(name: str, array: np.ndarray, n_genes: int) -> None:
         is_valid &= array == np.sort(array)
     if not is_valid.all():
         raise damaged(f"the array {name!r} holds impossible values")
+
+
+def _record(kind: Any, arrays: Mapping[str, np.ndarray], part: str) -> Any:
+    """Fill a named tuple. Indexing by () turns an array without dimensions into its number."""
+    return kind(*(arrays[f"{part}/{name}"][()] for name in kind._fields))
 
 
 def _part(arrays: Mapping[str, np.ndarray], part: str) -> dict[str, np.ndarray]:

@@ -39,7 +39,8 @@ class Signature(NamedTuple):
 
     def has_too_many_gaps(self, scores: np.ndarray) -> np.ndarray:
         """Tell which samples lack too much for their prediction to be trusted."""
-        return (_gap_shares(scores, self.genes) > self.gap_limits).any(axis=1)
+        excess = _gap_shares(scores, self.genes) - self.gap_limits
+        return excess.max(axis=1) > 0
 
 
 def choose_signature(

@@ -67,8 +67,8 @@ def validation_context(validation: Validation, decline_rate: float) -> dict[str,
     rates = sorted({*validation.decline_curve().index, decline_rate})
     curve = validation.decline_curve(rates)
     if curve.dropna(subset="balanced_accuracy")["declined"].nunique() > 1:
-        draw = partial(DeclineCurveDisplay(curve, decline_rate).plot)
-        figures["decline"] = render_figure([draw], _FIGURE_HEIGHT)
+        display = DeclineCurveDisplay(curve, decline_rate)
+        figures["decline"] = render_figure([display.plot], _FIGURE_HEIGHT)
     return {
         **validation_tables(validation),
         "metrics": shown,

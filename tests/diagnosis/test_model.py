@@ -140,18 +140,28 @@ def test_every_class_gets_genes_and_weakly_expressed_markers_are_used(draw):
     assert blocks.tolist() == [0, 0, 0, 1, 1, 1, 2, 2, 2]
 
 
-def test_a_rare_class_weighs_as_much_as_a_common_one():
+def weak_cohort(effect):
+    """99 against 15 samples to learn from, and then 100 of each class."""
     rng = np.random.default_rng(0)
-    y = np.arange(1100) % 10 == 0
-    X = rng.normal(size=(1100, 2)) + y[:, None]
+    y = np.r_[np.arange(114) >= 99, np.arange(200) % 2 == 1]
+    X = rng.normal(8, 2, 1500) + rng.normal(size=(len(y), 1500))
+    X[y, :60] += effect * rng.choice([-1, 1], 60)
+    return X[:114], y[:114], X[114:], y[114:]
+
+
+def test_a_rare_class_weighs_as_much_as_a_common_one():
+    X, y, new, is_rare = weak_cohort(0.6)
     recalls = [
-        DiagnosticModel("lda", balanced=balanced, random_state=0)
-        .fit(X[:100], y[:100])
-        .predict(X[100:][y[100:]])
-        .mean()
+        DiagnosticModel(balanced=balanced, random_state=0).fit(X, y).predict(new[is_rare]).mean()
         for balanced in (True, False)
     ]
     assert recalls[0] > 0.6 > recalls[1]
+
+
+def test_genes_selected_from_noise_give_no_confident_probabilities():
+    X, y, new, _ = weak_cohort(0)
+    probabilities = DiagnosticModel(random_state=0).fit(X, y).predict_proba(new)
+    assert probabilities.max(axis=1).mean() < 0.65
 
 
 def test_a_small_panel_of_counts_is_normalised_and_not_ranked(draw):

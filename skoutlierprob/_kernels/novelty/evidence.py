@@ -47,7 +47,8 @@ def nearest_classes(reference: Reference, values: np.ndarray) -> np.ndarray:
     distances = np.empty((len(values), len(classes)))
     for column, label in enumerate(classes):
         deviations = (samples - reference.means[label, markers]) / reference.scales[markers]
-        distances[:, column] = np.nansum(deviations**2, axis=1) / _inflation(reference, label)
+        distances[:, column] = np.nansum(deviations**2, axis=1)
+    distances /= _inflation(reference, classes)
     return classes[distances.argmin(axis=1)]
 
 

@@ -29,7 +29,7 @@ def normal_scores(
             scores[row] = _share_out(sample, scores_by_rank)
         elif not gaps.all():
             if usual_ranks is None:
-                places = rank_scores(len(sample) - np.count_nonzero(gaps))
+                places = rank_scores(int((~gaps).sum()))
             else:
                 places = np.delete(scores_by_rank, usual_ranks[gaps])
             scores[row, ~gaps] = _share_out(sample[~gaps], places)
