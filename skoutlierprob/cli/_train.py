@@ -12,7 +12,7 @@ from ..detection import BootstrapOutlierProbability
 from ..diagnosis import DiagnosticModel, Validation, validate_by_folds
 from ..report import SampleReport, TrainingReport
 from ._analysis import Cohort
-from ._classes import check_positive, describe_small_classes, evaluation_obstacle, small_classes
+from ._classes import check_positive, evaluation_obstacle, small_classes
 from ._console import Console
 from ._csv import csv_files
 from ._design import find_batch, find_donors, other_annotations
@@ -97,8 +97,7 @@ def _validate(
     model: DiagnosticModel, cohort: Cohort, options: Namespace, console: Console
 ) -> Validation | None:
     """Cross-validate the recipe. If the cohort does not allow that, say why, and keep the model."""
-    small = small_classes(cohort.y, cohort.donors)
-    obstacle = describe_small_classes(small) if small else evaluation_obstacle(cohort.y, small)
+    obstacle = evaluation_obstacle(cohort.y, small_classes(cohort.y, cohort.donors))
     if obstacle is None:
         console.progress("Testing it on held-out samples")
         start_workers(options.jobs)

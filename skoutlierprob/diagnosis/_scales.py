@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._errors import OptionError
 from .._kernels.statistics.normal_scores import normal_scores, rank_scores
 from ..genes import LogExpression
 
@@ -80,7 +81,14 @@ class LogScale:
 
     def transform(self, values: np.ndarray) -> np.ndarray:
         """Take the samples' logs, with NaN for their gaps."""
-        return np.where(np.isnan(values), np.nan, self.step.transform(values))
+        try:
+            logs = self.step.transform(values)
+        except OptionError as error:  # No option helps once a model is trained.
+            raise ValueError(
+                f"A model of under {FEWEST_GENES_TO_RANK} genes needs values of the kind that it "
+                f"was trained on ({self.step.values_}), and some of these are of another kind."
+            ) from error
+        return np.where(np.isnan(values), np.nan, logs)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Export the state."""

@@ -95,9 +95,10 @@ class ProbabilityCalibrationDisplay(Display):
         (diagonal,) = ax.plot([0, 1], [0, 1], label="Perfect calibration", **GUIDE)
         self.points_ = {}
         for samples, table in self.tables.items():
-            reach = [table["value"] - table["low"], table["high"] - table["value"]]
+            share, low, high = table[["value", "low", "high"]].to_numpy().T
+            reach = [share - low, high - share]
             self.points_[samples] = ax.errorbar(
-                table.index, table["value"], reach, ls="none", elinewidth=0.9, **_STYLES[samples]
+                table.index, share, reach, ls="none", elinewidth=0.9, **_STYLES[samples]
             )
         claimed = "the predicted class"
         if self.positive_class is not None:

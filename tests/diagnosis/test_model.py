@@ -170,6 +170,8 @@ def test_a_small_panel_of_counts_is_normalised_and_not_ranked(draw):
     model = DiagnosticModel(random_state=0).fit(counts[:40], y[:40])
     assert not model.uses_ranks_
     assert model.score(counts[40:] * 30, y[40:]) == 1
+    with pytest.raises(ValueError, match=r"the kind that it was trained on \(counts\)"):
+        model.predict(X[40:])
 
 
 def test_any_classifier_serves_but_only_a_preset_is_saved(draw, tmp_path):
