@@ -5,7 +5,7 @@ import numpy as np
 from skoutlierprob import Voom
 
 CLEAN_KINDS = ("independent", "latent", "counts")
-FAULTS = ("noise", "low_depth", "foreign", "cluster", "mixed", "swap")
+FAULTS = ("noise", "low_depth", "few_genes", "foreign", "cluster", "mixed", "swap")
 
 
 def clean_cohort(kind, n_per_class, separation, rng, n_genes=1000, n_factors=5):
@@ -32,6 +32,7 @@ def plant(fault, X, y, rng, share=0.08):
     rows = rng.choice(pool if fault == "cluster" else n, max(2, round(share * n)), replace=False)
     clean_y = y.copy()
     programme = rng.normal(0, spread / np.sqrt(0.1), n_genes) * (rng.random(n_genes) < 0.1)
+    markers = X.mean(axis=0).argsort()[: n_genes // 4 : n_genes // 80][:20]
     spoilt, kept = np.isin(np.arange(n), rows), np.ones(n, dtype=bool)
     for row in rows:
         other = rng.choice(np.flatnonzero((clean_y != clean_y[row]) & ~spoilt))
@@ -40,6 +41,8 @@ def plant(fault, X, y, rng, share=0.08):
         elif fault == "low_depth":  # Two reads for the median expressed gene.
             per_read = np.median(2 ** X[row][X[row] > X[row].min() + 1]) / 2
             X[row] = np.log2((rng.poisson(2 ** X[row] / per_read) + 0.5) * per_read)
+        elif fault == "few_genes":  # Another tissue's 20 markers, at the level of abundant genes.
+            X[row, markers] = np.logaddexp2(X[row, markers], np.quantile(X[row], 0.99))
         elif fault == "foreign":  # A third of the RNA has another level in a tenth of the genes.
             genes = rng.choice(n_genes, n_genes // 10, replace=False)
             X[row, genes] = np.log2((2 * 2 ** X[row, genes] + 2 ** X[other, genes[::-1]]) / 3)

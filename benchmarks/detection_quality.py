@@ -1,77 +1,72 @@
 """How well our detectors and their peers find bad samples, and how often they cry wolf."""
 
-import argparse
+import contextlib
+import io
+import os
+import tempfile
 import warnings
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from cleanlab.filter import find_label_issues
-from cleanlab.rank import get_label_quality_scores
 from contamination import CLEAN_KINDS, FAULTS, clean_cohort, plant
+from detection_peers import METHODS, NEED_R, judge
 from joblib import Parallel, delayed
-from pyod.models.knn import KNN
-from references import PUBLIC_SETS, load_logged
-from sklearn.ensemble import IsolationForest
-from sklearn.linear_model import LogisticRegression
+from references import load_raw
 from sklearn.metrics import average_precision_score
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
-from sklearn.neighbors import LocalOutlierFactor
+from sklearn.model_selection import StratifiedShuffleSplit
+from sklearn.pipeline import make_pipeline
+from timing import run_parts
 
-from skoutlierprob import BootstrapOutlierProbability
+from skoutlierprob import (
+    BootstrapOutlierProbability,
+    LogExpression,
+    ModeratedTSelector,
+    OutlierRemovingClassifier,
+    find_replicates,
+)
+from skoutlierprob.classifiers import make_preset
+from skoutlierprob.cli import main
 
-OURS = ("bagplot", "pca_grid", "residual", "label_conflict")
-METHODS = (*OURS, "lof", "isolation_forest", "pyod_knn", "correlation", "cleanlab")
-
-
-def judge_class(method, X, seed):
-    """A peer's scores and flags for one class, with its own default cut-off."""
-    if method == "lof":
-        model = LocalOutlierFactor(min(20, len(X) - 1))
-        flags = model.fit_predict(X) == -1
-        return -model.negative_outlier_factor_, flags
-    if method == "isolation_forest":
-        margins = IsolationForest(random_state=seed).fit(X).decision_function(X)
-        return -margins, margins < 0
-    if method == "pyod_knn":
-        model = KNN().fit(X)
-        return model.decision_scores_ / np.median(model.decision_scores_), model.labels_ == 1
-    correlation = np.corrcoef(X).sum(axis=1)
-    z = (correlation.mean() - correlation) / correlation.std(ddof=1)
-    return z, z > 2
+LISTED_SETS = ("yeast48", "alon_colon", "kidney", "nci60", "brain_degradation", "all_sex")
+UNLISTED_SETS = ("cervical_mirna", "hapmap", "bladder", "breast_pairs")
+QUICK_METHODS = [method for method in METHODS if method not in NEED_R]
 
 
-def judge(method, X, y, seed):
-    if method in OURS:
-        found = BootstrapOutlierProbability(method, random_state=seed).fit(X, y)
-        return found.outlier_scores_, found.outlier_mask_
-    if method == "cleanlab":
-        folds = StratifiedKFold(5, shuffle=True, random_state=seed)
-        model = LogisticRegression(max_iter=500)
-        chances = cross_val_predict(model, X - X.mean(axis=0), y, cv=folds, method="predict_proba")
-        return -get_label_quality_scores(y, chances), find_label_issues(y, chances, n_jobs=1)
-    scores, flags = np.zeros(len(y)), np.zeros(len(y), dtype=bool)
-    for label in np.unique(y):
-        scores[y == label], flags[y == label] = judge_class(method, X[y == label], seed)
-    return scores, flags
-
-
-def grade(case, X, y, bad, seed):
-    warnings.simplefilter("ignore")
-    rows = []
-    for method in METHODS:
-        scores, flags = judge(method, X, y, seed)
-        precision = average_precision_score(bad, scores) if bad.any() else np.nan
-        counts = {"found": flags[bad].sum(), "bad": bad.sum()}
-        counts |= {"false": flags[~bad].sum(), "good": (~bad).sum()}
-        rows.append({**case, "method": method, "precision": precision, **counts})
-    return rows
+def marked(sheet, column):
+    return sheet.get(column, pd.Series(0, sheet.index)).to_numpy() == 1
 
 
 def public_set(name):
-    X, sheet = load_logged(name)
-    listed = sheet.get("listed_outlier", pd.Series(0, sheet.index)).to_numpy() == 1
-    return X.to_numpy(), np.unique(sheet["class"], return_inverse=True)[1], listed
+    """Logs, numbered classes and the sample sheet."""
+    X, sheet = load_raw(name)
+    return (
+        LogExpression().fit_transform(X),
+        np.unique(sheet["class"], return_inverse=True)[1],
+        sheet,
+    )
+
+
+def sound_part(name):
+    X, y, sheet = public_set(name)
+    is_sound = ~marked(sheet, "listed_outlier") & ~marked(sheet, "unsure")
+    return X[is_sound], y[is_sound]
+
+
+def tally(scores, flags, bad):
+    return {
+        "precision": average_precision_score(bad, scores) if bad.any() else np.nan,
+        "found": flags[bad].sum(),
+        "bad": bad.sum(),
+        "false": flags[~bad].sum(),
+        "good": (~bad).sum(),
+    }
+
+
+def grade(case, X, y, bad, methods):
+    warnings.simplefilter("ignore")
+    return [{**case, "method": method, **tally(*judge(method, X, y), bad)} for method in methods]
 
 
 def run(tasks):
@@ -83,81 +78,180 @@ def show(title, table, digits=2):
 
 
 def percent(table, part, whole, by):
-    sums = table.groupby(by)[[part, whole]].sum()
-    return (100 * sums[part] / sums[whole]).unstack()
+    sums = table.groupby(by, sort=False)[[part, whole]].sum()
+    return 100 * sums[part] / sums[whole]
 
 
-def listed(rng):
+def detect_command(name, sheet):
+    """Scores and flags of `skoutlierprob detect`, given the classes, donors and batches alone."""
+    matrix = next(Path(os.environ["SKOUTLIERPROB_DATA"], name).glob("*.tsv.gz"))
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
+        labels, out = Path(folder, "samples.csv"), Path(folder, "out")
+        sheet.filter(["class", "donor", "batch"]).to_csv(labels)
+        with contextlib.redirect_stderr(io.StringIO()):
+            main(["detect", str(matrix), "--labels", str(labels), "--out", str(out)])
+        table = pd.read_csv(out / "outliers.csv", index_col=0).loc[sheet.index]
+    return table["score"].fillna(0).to_numpy(), table["outlier"].to_numpy(bool)
+
+
+def grade_listed(name):
+    warnings.simplefilter("ignore")
+    X, y, sheet = public_set(name)
+    verdicts = {"detect": detect_command(name, sheet)}
+    verdicts |= {method: judge(method, X, y) for method in METHODS}
+    sure = ~marked(sheet, "unsure")
+    bad = marked(sheet, "listed_outlier")[sure]
+    return [
+        {"data": name, "method": method, **tally(scores[sure], flags[sure], bad)}
+        for method, (scores, flags) in verdicts.items()
+    ]
+
+
+def listed():
+    table = run(delayed(grade_listed)(name) for name in (*LISTED_SETS, *UNLISTED_SETS))
+    totals = table.groupby("method", sort=False).agg({"precision": "mean", "found": "sum"})
+    totals["% unlisted flagged"] = percent(table, "false", "good", "method")
+    show("Listed samples: all sets", totals)
+    for column in ("precision", "found", "false"):
+        by_set = table.pivot_table(column, "method", "data", sort=False)
+        show(f"Listed samples: {column}", by_set)
+
+
+def planted():
+    rng = np.random.default_rng(2027)
+    cohorts = [clean_cohort(kind, 40, 1, rng) for kind in CLEAN_KINDS]
+    cohorts += [sound_part(name) for name in ("yeast48", "alon_colon", "cervical_mirna", "hapmap")]
     table = run(
-        delayed(grade)({"data": name}, *public_set(name), seed)
-        for name, seed in product(("yeast48", "alon_colon"), range(5))
-    )
-    medians = table.groupby(["method", "data"])[["precision", "found", "false"]]
-    show("Samples listed in the literature: medians of 5 seeds", medians.median().unstack())
-
-
-def planted(rng):
-    cohorts = {kind: clean_cohort(kind, 40, 1, rng) for kind in CLEAN_KINDS}
-    for name in PUBLIC_SETS:
-        X, y, known = public_set(name)
-        cohorts[name] = X[~known], y[~known]
-    table = run(
-        delayed(grade)({"fault": fault}, *plant(fault, *cohort, rng), seed)
-        for fault, cohort, seed in product(FAULTS, cohorts.values(), range(2))
+        delayed(grade)({"fault": fault}, *plant(fault, *cohort, rng), QUICK_METHODS)
+        for fault, cohort, _ in product(FAULTS, cohorts, range(2))
     )
     by = ["method", "fault"]
-    precision = table.groupby(by)["precision"].mean().unstack()
-    show("Planted faults: average precision", precision)
-    show("Planted faults: % found", percent(table, "found", "bad", by), 0)
-    show("Planted faults: % of other samples flagged", percent(table, "false", "good", by), 1)
+    show("Planted faults: average precision", table.groupby(by)["precision"].mean().unstack())
+    show("Planted faults: % found", percent(table, "found", "bad", by).unstack(), 0)
+    show("Planted faults: % of others flagged", percent(table, "false", "good", "method"), 1)
 
 
 def clean_cases(n_samples):
     for kind, size, separation in product(CLEAN_KINDS, (15, 50, 200), (0, 0.5, 1)):
-        for seed in range(max(1, n_samples // (2 * size))):
-            yield {"kind": kind, "size": size, "separation": separation}, seed
+        for _ in range(max(1, n_samples // (2 * size))):
+            yield {"kind": kind, "size": size, "separation": separation}
 
 
-def clean(rng):
+def clean():
+    rng = np.random.default_rng(2027)
+    methods = [method for method in QUICK_METHODS if method != "isolation_forest"]
     table = run(
         delayed(grade)(
-            case, *clean_cohort(*case.values(), rng), np.zeros(2 * case["size"], bool), s
+            case, *clean_cohort(*case.values(), rng), np.zeros(2 * case["size"], bool), methods
         )
-        for case, s in clean_cases(600)
+        for case in clean_cases(600)
     )
-    for factor in ("kind", "size", "separation"):
-        rates = percent(table, "false", "good", ["method", factor])
-        show(f"No outliers: % flagged, by {factor}", rates)
+    rates = percent(table, "false", "good", ["method", "kind"]).unstack()
     cells = percent(table, "false", "good", ["kind", "size", "separation", "method"])
-    show("No outliers: % flagged in the worst of the 27 settings", cells.max())
+    rates["worst of 27 settings"] = cells.groupby("method").max()
+    show("No outliers: % flagged", rates)
 
 
-def grade_new(case, X, y, seed):
-    cohort = np.arange(len(y)) % (len(y) // 2) < case["size"]
+def draw(y, size, rng):
+    return np.concatenate([rng.choice(np.flatnonzero(y == c), size, replace=False) for c in (0, 1)])
+
+
+def small_cases(rng):
+    real = [sound_part(name) for name in ("yeast48", "hapmap", "breast_pairs", "all_sex")]
+    for size, repeat in product((3, 4, 5, 8, 12), range(60)):
+        simulated = clean_cohort(CLEAN_KINDS[repeat % 3], size, 1, rng)
+        X, y = real[repeat % 4]
+        rows = draw(y, size, rng)
+        for source, (X_small, y_small) in {
+            "simulated": simulated,
+            "real": (X[rows], y[rows]),
+        }.items():
+            yield {"source": source, "size": size}, X_small, y_small
+
+
+def small():
+    rng = np.random.default_rng(2027)
     rows = []
-    for method in OURS:
-        found = BootstrapOutlierProbability(method, random_state=seed).fit(X[cohort], y[cohort])
-        rates = {
-            name: (found.predict_outlier_probability(X[~cohort], labels) > 0.5).mean()
-            for name, labels in {"new": y[~cohort], "new, no labels": None}.items()
-        }
-        rows.append({**case, "method": method, "own": found.outlier_mask_.mean(), **rates})
-    return rows
+    for case, X, y in small_cases(rng):
+        clean_share = judge("combined", X, y)[1].mean()
+        X[0] = rng.permutation(X[0])
+        rows.append({**case, "clean": clean_share, "shuffled": judge("combined", X, y)[1][0]})
+    rates = pd.DataFrame(rows).groupby(["source", "size"]).mean()
+    show("Small experiments: % flagged", 100 * rates.unstack(), 1)
+
+    counts, sheet = load_raw("yeast48")
+    y, bad = (sheet["class"] == "WT").to_numpy(int), marked(sheet, "listed_outlier")
+    tallies = []
+    for _ in range(500):
+        drawn = draw(y, 3, rng)
+        logs = LogExpression().fit_transform(counts.to_numpy()[drawn])
+        tallies.append(tally(*judge("combined", logs, y[drawn]), bad[drawn]))
+    sums = pd.DataFrame(tallies).sum()
+    print(f"Yeast, three against three: {sums['found'] / sums['bad']:.1%} of the listed flagged,")
+    print(f"and {sums['false'] / sums['good']:.1%} of the others.")
 
 
-def new(rng):
+def grade_removal(name, X, y, train, test, seed):
+    warnings.simplefilter("ignore")
+    swapped = y[train].copy()
+    rows = np.random.default_rng(seed).choice(len(train), round(len(train) / 10), replace=False)
+    swapped[rows] = 1 - swapped[rows]
+    plain = make_pipeline(ModeratedTSelector(50), make_preset("svm"))
+    models = {"kept": plain, "removed": OutlierRemovingClassifier(plain, random_state=seed)}
+    row = {"data": name}
+    for (labels, y_train), how in product({"right": y[train], "swapped": swapped}.items(), models):
+        row[f"{labels}, {how}"] = 100 * models[how].fit(X[train], y_train).score(X[test], y[test])
+    return [row]
+
+
+def removal_tasks():
+    for name in ("hapmap", "cervical_mirna", "all_sex", "breast_pairs"):
+        X, y = sound_part(name)
+        splits = StratifiedShuffleSplit(100, test_size=1 / 3, random_state=0).split(X, y)
+        for seed, (train, test) in enumerate(splits):
+            yield delayed(grade_removal)(name, X, y, train, test, seed)
+
+
+def removal():
+    table = run(removal_tasks()).groupby("data").mean()
+    table.loc["mean"] = table.mean()
+    table["cost"] = table["right, kept"] - table["right, removed"]
+    lost = table["right, kept"] - table["swapped, kept"]
+    table["% regained"] = 100 * (table["swapped, removed"] - table["swapped, kept"]) / lost
+    show("Accuracy with a tenth of the training labels swapped", table, 1)
+
+
+def replicates():
+    print("\nPairs of replicates")
+    for name in ("kidney_twice", *LISTED_SETS, *UNLISTED_SETS):
+        X, _, sheet = public_set(name)
+        pairs = find_replicates(X)
+        first_runs = sheet.get("duplicate_of", sheet.get("same_origin", sheet.index.to_series()))
+        origins = first_runs.fillna(sheet.index.to_series()).to_numpy()
+        n_known = (origins[pairs["sample"]] == origins[pairs["other"]]).sum()
+        print(f"{name}: {len(pairs)} found, of which {n_known} are known")
+
+
+def grade_new(case, X, y):
+    cohort = np.arange(len(y)) % (len(y) // 2) < case["size"]
+    found = BootstrapOutlierProbability(random_state=0).fit(X[cohort], y[cohort])
+    rates = {
+        name: (found.predict_outlier_probability(X[~cohort], labels) > 0.5).mean()
+        for name, labels in {"new": y[~cohort], "new, no labels": None}.items()
+    }
+    return [{**case, "own": found.outlier_mask_.mean(), **rates}]
+
+
+def new():
+    rng = np.random.default_rng(2027)
     table = run(
-        delayed(grade_new)(case, *clean_cohort(case["kind"], case["size"] + 100, 0.5, rng), seed)
-        for case, seed in clean_cases(1200)
+        delayed(grade_new)(case, *clean_cohort(case["kind"], case["size"] + 100, 0.5, rng))
+        for case in clean_cases(1200)
         if case["separation"] == 0.5
     )
-    rates = table.groupby(["method", "kind", "size"])[["own", "new", "new, no labels"]].mean()
-    show("Clean samples: % flagged in the cohort, and of 200 new ones", 100 * rates.unstack())
+    rates = table.groupby(["kind", "size"])[["own", "new", "new, no labels"]].mean()
+    show("Clean samples: % flagged in the cohort, and of 200 new ones", 100 * rates)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (listed, planted, clean, new)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
-    for name in parser.parse_args().parts:
-        parts[name](np.random.default_rng(2027))
+    run_parts(__doc__, listed, planted, clean, small, removal, replicates, new)

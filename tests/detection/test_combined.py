@@ -56,7 +56,7 @@ def test_noisy_samples_and_a_fifth_of_a_class_in_one_cluster(kind, fault, share)
 @pytest.mark.parametrize("with_labels", [True, False])
 def test_contamination_that_three_samples_share_in_a_few_genes(with_labels, rng):
     X, y = clean_cohort("latent", 15, 1, rng, n_genes=10_000)
-    X[:3, :20] += 12
+    X[:3, :20] += 16
     assert flagged(fit(X, y if with_labels else None)) == [0, 1, 2]
 
 

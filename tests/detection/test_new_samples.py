@@ -90,8 +90,6 @@ def test_mistakes_are_named():
         found.predict_outlier_probability(X.iloc[:, ::-1])
     with pytest.raises(ValueError, match="without labels"):
         fit("bagplot", X).predict_outlier_probability(X, y)
-    with pytest.raises(ValueError, match="built-in"):
-        fit(LocalOutlierFactor(3), X).predict_outlier_probability(X)
     with pytest.raises(ValueError, match="No sample is named 'nobody'"):
         found.explain("nobody")
 
@@ -116,3 +114,9 @@ def test_a_conflict_is_explained_by_genes_that_separate_the_classes():
     table = fit("label_conflict", X, y).explain("s1", 10)
     assert set(table.index) <= set(X.columns[:30])
     assert (table["conflicting_median"] > table["class_median"] + 2).all()
+
+
+def test_any_detector_can_score_new_samples():
+    X, _ = draw(30)
+    found = fit(LocalOutlierFactor(3), X)
+    assert found.predict_outlier_probability(X[:1] + 5).tolist() == [1]
