@@ -1,9 +1,9 @@
 """How far SmallSampleForest's probabilities lie from scikit-learn's, beside two seeds of that."""
 
+import argparse
 from itertools import combinations, product
 
 import numpy as np
-import pandas as pd
 from references import load_logged, load_raw
 from sklearn.datasets import load_digits
 from sklearn.ensemble import RandomForestClassifier
@@ -25,13 +25,13 @@ def cases():
     yield "digits (10 classes, ties)", X[:300], y[:300]
 
 
-def gaps(X, y):
+def gaps(X, y, n_seeds):
     train, test = next(RepeatedHoldout(random_state=0).split(X, y))
     X = ModeratedTSelector(100).fit(X[train], y[train]).transform(X)
     ours, theirs = (
         [
             kind(500, random_state=s).fit(X[train], y[train]).predict_proba(X[test])
-            for s in range(40)
+            for s in range(n_seeds)
         ]
         for kind in (SmallSampleForest, RandomForestClassifier)
     )
@@ -39,9 +39,15 @@ def gaps(X, y):
         np.mean([np.abs(a - b).mean() for a, b in pairs])
         for pairs in (product(ours, theirs), combinations(theirs, 2))
     )
-    return {"ours against theirs": between, "two of their seeds": within, "ratio": between / within}
+    return between, within
 
 
 if __name__ == "__main__":
-    print("Mean absolute difference of test probabilities, over 40 seeds each")
-    print(pd.DataFrame({name: gaps(X, y) for name, X, y in cases()}).T.round(4).to_string())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=20, help="forests of each kind (default: 20)")
+    n_seeds = parser.parse_args().seeds
+    print(f"Mean absolute difference of test probabilities, over {n_seeds} seeds each\n")
+    print("| Data | Ours against theirs | Two of their seeds | Ratio |\n|---|---|---|---|")
+    for name, X, y in cases():
+        between, within = gaps(X, y, n_seeds)
+        print(f"| {name} | {between:.4f} | {within:.4f} | {between / within:.3f} |", flush=True)

@@ -24,6 +24,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import compiled, compiled_step, compiled_sums_step
+from ..integers import signed
 from .cholesky_updates import delete_sample, solve_lower, solve_upper
 
 # How far a slope may break the rule, where the margin is 1. LIBSVM stops at 1e-3. This is small
@@ -138,7 +139,7 @@ def _optimise(
     kernel, signs, low, high, duals = problem
     n = len(duals)
     # F starts with the duals that are between their bounds, and at least one that can move.
-    size = np.int64(0)
+    size = signed(0)
     for sample in range(n):
         slopes[sample] = signs[sample]
         counted[sample] = 0
@@ -151,7 +152,7 @@ def _optimise(
     while True:
         _update_slopes(kernel, duals, counted, slopes)
         level = slopes[free.samples[0]]
-        worst = np.float64(0)
+        worst = 0.0
         for sample in range(n):
             breach = _breach(slopes[sample] - level, low[sample], duals[sample], high[sample])
             if breach > worst and not free.is_member[sample]:

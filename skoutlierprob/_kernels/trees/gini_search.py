@@ -23,6 +23,7 @@ from typing import Any
 import numpy as np
 
 from ..compiled import compiled_step
+from ..integers import unsigned
 from ..lanes.integer_type import add_if_greater, as_floats, fill_row, load_integers, zeros_like
 from ..lanes.vector_type import WIDTH, each, if_greater, load, store
 from .nodes import START, STOP, WEIGHT, Resample, Summary
@@ -33,7 +34,7 @@ Lanes = Any
 _WALK_COST = 3.5  # Of one rank and class in the walk.
 _CANDIDATE_COST = 10  # Of summing up one class for one sample in the comparison.
 
-_WIDTH = np.uint64(WIDTH)
+_WIDTH = unsigned(WIDTH)
 
 
 @compiled_step
@@ -64,10 +65,10 @@ def compare_samples(
     ranks, samples, copies = resample
     n_present = summary.n_present
     for row in range(n_present):
-        for place in range(np.uint64(node[row, START]), np.uint64(node[row, STOP])):
+        for place in range(unsigned(node[row, START]), unsigned(node[row, STOP])):
             sample = samples[place]
             fill_row(node_copies, place, copies[sample])
-            for lane in range(np.uint64(n_lanes)):
+            for lane in range(unsigned(n_lanes)):
                 node_ranks[place * _WIDTH + lane] = ranks[gene_starts[lane] + sample]
 
     zero = best = best_cut = each(0)
@@ -81,7 +82,7 @@ def compare_samples(
             above = above_squares = not_above_squares = zero
             for row in range(n_present):
                 n_lower = n_higher = zeros_like(rank)
-                for place in range(np.uint64(node[row, START]), np.uint64(node[row, STOP])):
+                for place in range(unsigned(node[row, START]), unsigned(node[row, STOP])):
                     other = load_integers(node_ranks, place)
                     weight = load_integers(node_copies, place)
                     n_lower = add_if_greater(rank, other, n_lower, weight)
@@ -117,12 +118,12 @@ def fill_table(
     """Add each sample's copies to the row of its class and rank, in an empty table."""
     ranks, samples, copies = resample
     for row in range(n_present):
-        class_start = np.uint64(row * len(samples))
-        for place in range(np.uint64(node[row, START]), np.uint64(node[row, STOP])):
+        class_start = unsigned(row * len(samples))
+        for place in range(unsigned(node[row, START]), unsigned(node[row, STOP])):
             sample = samples[place]
             weight = np.float32(copies[sample])
-            for lane in range(np.uint64(n_lanes)):
-                rank = np.uint64(ranks[gene_starts[lane] + sample])
+            for lane in range(unsigned(n_lanes)):
+                rank = unsigned(ranks[gene_starts[lane] + sample])
                 table[(class_start + rank) * _WIDTH + lane] += weight
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import compiled_step
+from ..integers import signed, unsigned
 
 LABEL, START, STOP, WEIGHT = range(4)
 
@@ -58,19 +59,19 @@ def plant(resample: Resample, copies: np.ndarray, class_stops: np.ndarray, stack
     for label in range(len(class_stops)):
         start = n_drawn
         weight = 0
-        for sample in range(np.uint64(class_start), np.uint64(class_stops[label])):
+        for sample in range(unsigned(class_start), unsigned(class_stops[label])):
             resample.copies[sample] = copies[sample]
-            resample.samples[np.uint64(n_drawn)] = sample
+            resample.samples[unsigned(n_drawn)] = sample
             n_drawn += copies[sample] > 0
             weight += copies[sample]
-        _add_row(stack, np.uint64(0), label, start, n_drawn, weight)
+        _add_row(stack, unsigned(0), label, start, n_drawn, weight)
         class_start = class_stops[label]
 
 
 @compiled_step
 def pop(stack: Stack, top: int, node: np.ndarray) -> Summary:
     """Copy the node at `top` to `node`."""
-    place = np.uint64(top)
+    place = unsigned(top)
     size = weight = squares = largest = largest_size = 0
     for row in range(stack.n_present[place]):
         for column in range(4):
@@ -100,39 +101,39 @@ def divide(
     Return the node's two ranks between which the cut lies.
     """
     ranks, samples, copies = resample
-    gene_start = np.uint64(gene * len(samples))
-    left = np.uint64(top)
-    right = np.uint64(top + 1)
+    gene_start = unsigned(gene * len(samples))
+    left = unsigned(top)
+    right = unsigned(top + 1)
     stack.n_present[left] = stack.n_present[right] = 0
     # As an unsigned number, a negative distance is huge. So the least distance is that of the
     # nearest sample on the right, and the greatest that of the nearest on the left.
-    least = np.uint64(len(samples))
-    greatest = np.uint64(0)
+    least = unsigned(len(samples))
+    greatest = unsigned(0)
     for row in range(n_present):
-        middle = np.uint64(node[row, START])
+        middle = unsigned(node[row, START])
         left_weight = 0
         # No branch depends on a sample's side, since the processor could not guess it.
-        for place in range(middle, np.uint64(node[row, STOP])):
+        for place in range(middle, unsigned(node[row, STOP])):
             sample = samples[place]
-            distance = np.int64(ranks[gene_start + sample]) - (cut + 1)
-            least = min(least, np.uint64(distance))
-            greatest = max(greatest, np.uint64(distance))
+            distance = signed(ranks[gene_start + sample]) - (cut + 1)
+            least = min(least, unsigned(distance))
+            greatest = max(greatest, unsigned(distance))
             goes_left = distance < 0
             left_weight += copies[sample] * goes_left
             samples[place] = samples[middle]
             samples[middle] = sample
-            middle += np.uint64(goes_left)
-        label = np.int64(node[row, LABEL])
+            middle += unsigned(goes_left)
+        label = signed(node[row, LABEL])
         right_weight = node[row, WEIGHT] - left_weight
-        _add_row(stack, left, label, node[row, START], np.int64(middle), left_weight)
-        _add_row(stack, right, label, np.int64(middle), node[row, STOP], right_weight)
-    return cut + 1 + np.int64(greatest), cut + 1 + np.int64(least)
+        _add_row(stack, left, label, node[row, START], signed(middle), left_weight)
+        _add_row(stack, right, label, signed(middle), node[row, STOP], right_weight)
+    return cut + 1 + signed(greatest), cut + 1 + signed(least)
 
 
 @compiled_step
 def _add_row(stack: Stack, place: int, label: int, start: int, stop: int, weight: int) -> None:
     """Add a class to a stacked node. If it has no weight, the next class overwrites it."""
-    row = np.uint64(stack.n_present[place])
+    row = unsigned(stack.n_present[place])
     stack.nodes[place, row, LABEL] = label
     stack.nodes[place, row, START] = start
     stack.nodes[place, row, STOP] = stop

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiled import compiled, compiled_step
+from ..integers import signed, unsigned
 from ..lanes.vector_type import WIDTH, lane_table, store
 from .gini_search import compare_samples, fill_table, suits_walk, walk_table, walk_two_classes
 from .nodes import Resample, Stack, divide, label_of_copy, plant, pop
@@ -19,7 +20,7 @@ from .voting import Trees
 _PURITY, _CUT = range(2)  # The rows of `_Room.found`.
 
 
-class _Resamples(NamedTuple):
+class _Draws(NamedTuple):
     """How often each tree draws each sample, and where each class ends among the samples."""
 
     copies: np.ndarray
@@ -55,15 +56,21 @@ class _Room(NamedTuple):
     """Arrays to work in."""
 
     node: np.ndarray
+    """The node at hand."""
     links: np.ndarray
     """Where each stacked node hangs: twice its parent's number, plus 1 for a right child."""
     tried: np.ndarray
     """Where each lane's gene starts in `Resample.ranks`."""
     node_ranks: np.ndarray
+    """For the comparison: each of the node's samples' ranks in the tried genes."""
     node_copies: np.ndarray
+    """For the comparison: its copies, in every lane."""
     table: np.ndarray
+    """For the walk: the weight of each class at each rank. It is empty between searches."""
     passed: np.ndarray
+    """For the walk: each class's weight so far."""
     found: np.ndarray
+    """Each lane's best purity and cut."""
 
 
 class ForestGrower:
@@ -88,7 +95,7 @@ class ForestGrower:
         ranks, self._levels = _rank(np.ascontiguousarray(values[by_class].T))
         generator = np.random.default_rng(seed)
         copies = draw_resamples(chances[by_class], admissions[by_class], n_trees, generator)
-        self._resamples = _Resamples(copies, class_stops)
+        self._draws = _Draws(copies, class_stops)
         self._state = generator.integers(2**64, size=1, dtype=np.uint64)
 
         whole = np.int16 if n_samples < 2**15 else np.int32  # Holds any rank or weight.
@@ -108,20 +115,20 @@ class ForestGrower:
             passed=lane_table(n_classes),
             found=lane_table(2),
         )
-        self._splits = _empty_splits(n_trees, np.count_nonzero(copies), n_classes)
+        self._splits = _empty_splits(n_trees, int(np.count_nonzero(copies)), n_classes)
 
     def grow(self, genes: np.ndarray, n_tried: int) -> tuple[Trees, np.ndarray]:
         """A forest on some of the first columns, and each one's decrease in Gini impurity."""
         lottery = _Lottery(genes.astype(np.int64), n_tried, self._state.copy())
         gains = np.zeros(genes.max() + 1)
         size = _grow(
-            self._resamples, lottery, self._resample, self._stack, self._room, self._splits, gains
+            self._draws, lottery, self._resample, self._stack, self._room, self._splits, gains
         )
         roots, children, split_genes, sides = self._splits
         split_genes = split_genes[:size].copy()
         below, above = self._levels.take(split_genes * self._levels.shape[1] + sides[:, :size])
         thresholds = _round_between(below, above)
-        thresholds[: len(self._resamples.class_stops)] = 0  # The leaves need none.
+        thresholds[: len(self._draws.class_stops)] = 0  # The leaves need none.
         # Rounding can leave a gene that gains nothing a little below 0.
         return Trees(roots.copy(), children[:size].copy(), split_genes, thresholds), gains.clip(0)
 
@@ -161,7 +168,7 @@ def _round_between(below: np.ndarray, above: np.ndarray) -> np.ndarray:
 
 @compiled
 def _grow(
-    resamples: _Resamples,
+    draws: _Draws,
     lottery: _Lottery,
     resample: Resample,
     stack: Stack,
@@ -170,7 +177,7 @@ def _grow(
     gains: np.ndarray,
 ) -> int:
     """Grow every tree, depth first. Return the number of nodes."""
-    copies, class_stops = resamples
+    copies, class_stops = draws
     genes, n_tried, state = lottery
     node, links, tried, node_ranks, node_copies, table, passed, found = room
     n_ranks = copies.shape[1]
@@ -178,7 +185,7 @@ def _grow(
     for tree in range(len(copies)):
         plant(resample, copies[tree], class_stops, stack)
         links[0] = -1
-        top = np.int64(0)
+        top = signed(0)
         while top >= 0:
             summary = pop(stack, top, node)
             n_present = summary.n_present
@@ -187,7 +194,7 @@ def _grow(
             n_wanted = 1 if summary.size == 2 else n_tried
             # Further genes are drawn only while all have been constant in this node.
             best = _Cut(0, 0, 0.0)
-            n_seen = np.int64(0)
+            n_seen = signed(0)
             while n_present > 1 and n_seen < (n_wanted if best.purity > 0 else len(genes)):
                 n_lanes = _draw_genes(genes, n_seen, n_wanted, state, n_ranks, tried)
                 if not suits_walk(summary, n_ranks):
@@ -233,10 +240,10 @@ def _draw_genes(
     n_lanes = max(1, min(WIDTH, n_wanted - n_seen))
     for lane in range(n_lanes):
         front = n_seen + lane
-        drawn = np.uint64(front + random_below(len(genes) - front, state))
+        drawn = unsigned(front + random_below(len(genes) - front, state))
         gene = genes[drawn]
-        genes[drawn] = genes[np.uint64(front)]
-        genes[np.uint64(front)] = gene
+        genes[drawn] = genes[unsigned(front)]
+        genes[unsigned(front)] = gene
         tried[lane] = gene * n_ranks
     return n_lanes
 
@@ -251,7 +258,7 @@ def _better_cut(
     for lane in range(n_lanes):
         purity = np.float64(found[_PURITY, lane])
         if purity > best.purity:
-            best = _Cut(genes[np.uint64(n_seen + lane)], int(found[_CUT, lane]), purity)
+            best = _Cut(genes[unsigned(n_seen + lane)], int(found[_CUT, lane]), purity)
     return best
 
 
