@@ -111,6 +111,15 @@ def test_foreign_files_are_named_and_no_pickle_is_run(content, tmp_path):
     assert not trace.exists()
 
 
+def test_the_stored_recalibration_means_what_the_format_says(content, draw):
+    def probabilities(slope, offsets):
+        changed = edited(content, recalibration__slope=slope, recalibration__offsets=offsets)
+        return DiagnosticModel.load(BytesIO(changed)).predict_proba(draw(4, seed=1)[0])
+
+    odds = np.sqrt(probabilities(1.0, [0.0, 0.0])) * np.exp([0, 1])
+    assert probabilities(0.5, [0.0, 1.0]) == pytest.approx(odds / odds.sum(axis=1, keepdims=True))
+
+
 def test_a_newer_file_asks_for_an_upgrade(content):
     with pytest.raises(ModelFileError, match=r"version 2, from a newer release.*Upgrade"):
         DiagnosticModel.load(BytesIO(edited(content, {"format_version": 2, "recipe": None})))
