@@ -8,9 +8,11 @@ import argparse
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from matplotlib.figure import Figure
+from sklearn.decomposition import PCA
 from tqdm import tqdm
 
 from skoutlierprob import RepeatedHoldout, compare_strategies
@@ -135,6 +137,29 @@ def readings(options):
     scores = run("readings", settings, ["reading"], options)
     print_table("Detection", detection(scores, ["reading"]))
     print_gains(scores, ["reading"])
+    maps = {
+        name: pd.DataFrame(map_of(simulation, seed) for seed in scores["seed"].unique()).mean()
+        for name, simulation in READINGS.items()
+    }
+    title = "Percent of data sets, on two principal components"
+    print_table(title, (100 * pd.DataFrame(maps).T).round().rename_axis("reading"))
+
+
+def map_of(simulation, seed):
+    """What the paper says of its Figures 3 and 6, judged by the centres of the four clusters."""
+    X, y, known = make_expression_outliers(**simulation, random_state=seed)
+    points = PCA(2, svd_solver="full").fit_transform(X)
+    first, second = (points[(y == label) & ~known].mean(axis=0) for label in (0, 1))
+    outliers = np.array([points[(y == label) & known].mean(axis=0) for label in (0, 1)])
+    across = second - first
+    places = (outliers - first) @ across / (across @ across)
+    return {
+        "Outliers nearer each other than the classes are": (
+            np.linalg.norm(outliers[1] - outliers[0]) < np.linalg.norm(across)
+        ),
+        "Both groups of outliers between the classes": ((places > 0) & (places < 1)).all(),
+        "Classes differ most on the first": abs(across[0]) > abs(across[1]),
+    }
 
 
 def positions(options):
