@@ -170,7 +170,7 @@ class BootstrapOutlierProbability(OutlierMixin, BaseEstimator):
             The fitted estimator.
         """
         # Until the end, a fit that fails leaves neither its own results nor an earlier fit's.
-        vars(self).pop("outlier_mask_", None)
+        self.__dict__.pop("outlier_mask_", None)
         check_count(self.n_bootstrap, "n_bootstrap")
         check_share(self.threshold, "threshold")
         check_share(self.alpha, "alpha")

@@ -12,6 +12,7 @@ from .._warnings import warn_user
 from ._protocol import Cohort
 
 _FEWEST_GENES_TO_WARN = 20  # Fewer columns may as well be scores or other measurements.
+_MOST_GENES_INSPECTED = 5000  # Ample to see a long tail.
 _REMEDY = "Use more resamples, or a lower threshold."
 
 
@@ -30,7 +31,8 @@ class TooFewResamplesWarning(UserWarning):
 def warn_of_unlogged(values: np.ndarray) -> None:
     if values.shape[1] < _FEWEST_GENES_TO_WARN:
         return
-    scale = guess_scale(values)
+    step = math.ceil(values.shape[1] / _MOST_GENES_INSPECTED)
+    scale = guess_scale(values[:, ::step])
     if scale in ("log", None):
         return
     cause = "raw counts" if scale == "counts" else f"unlogged {scale}"

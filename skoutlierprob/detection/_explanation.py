@@ -14,7 +14,20 @@ COLUMNS = ["value", "class_median", "difference", "z"]
 
 
 def find_sample(names: pd.Index, sample: Any) -> int:
-    """The position of a sample given by name or, where names are not numbers, by position."""
+    """Find the position of a sample.
+
+    Parameters
+    ----------
+    names : pandas.Index
+        The samples' names.
+    sample : name or int
+        One of them or, where names are not numbers, a position.
+
+    Returns
+    -------
+    int
+        Its position. An unknown or a repeated name is a ValueError.
+    """
     rows = np.flatnonzero(names.isin([sample]))
     if len(rows) == 1:
         return int(rows[0])

@@ -90,11 +90,12 @@ class LabelConflict(HeldOutDetector):
         affinities = class_affinities(cohort.geometry, plan, self.likelihood_ratio)
         if affinities is None:
             no_verdicts = np.full(resamples.shape, np.nan)
-            return Judgement(no_verdicts, in_conflict, cohort.labels, leans_to_rival=~in_conflict)
+            return Judgement(no_verdicts, in_conflict, ~in_conflict, rivals=cohort.labels)
         scores = lean_outlyingness(affinities, plan, resamples, self.likelihood_ratio)
         rivals = best_rivals(affinities, plan)
         _doubt_unequal_twins(cohort, scores, rivals)
-        return Judgement(scores, in_conflict, rivals, typical_scores(scores) > _NOTABLE_LEAN)
+        leans_to_rival = typical_scores(scores) > _NOTABLE_LEAN
+        return Judgement(scores, in_conflict, leans_to_rival, rivals)
 
 
 def _doubt_unequal_twins(cohort: Cohort, scores: np.ndarray, rivals: np.ndarray) -> None:

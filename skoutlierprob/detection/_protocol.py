@@ -41,10 +41,16 @@ class Judgement(NamedTuple):
     """Resamples × samples of outlyingness. Above 1 is a detection, and NaN is no verdict."""
     in_conflict: np.ndarray
     """For each sample, whether a flag would mean that it resembles another class."""
+    leans_to_rival: np.ndarray
+    """Whether each sample is so like another class that this class is worth naming."""
     rivals: np.ndarray | None = None
     """The other class that each sample fits best; None if classes were not compared."""
-    leans_to_rival: np.ndarray | None = None
-    """Whether each sample is so like that class that it is worth naming."""
+
+    @classmethod
+    def within_classes(cls, scores: np.ndarray) -> "Judgement":
+        """The verdicts of a detector that does not compare classes."""
+        nobody = np.zeros(scores.shape[1], dtype=bool)
+        return cls(scores, in_conflict=nobody, leans_to_rival=nobody)
 
 
 class BaseDetector(BaseEstimator, metaclass=ABCMeta):

@@ -141,6 +141,7 @@ class OutlierRemover(OneToOneFeatureMixin, BaseEstimator):
 
 
 def copy_gene_record(source: Any, target: Any) -> None:
+    """Give `target` the genes that `source` saw in its fit, in place of its own."""
     for name in ("n_features_in_", "feature_names_in_"):
         vars(target).pop(name, None)
         if hasattr(source, name):

@@ -63,7 +63,7 @@ class ResidualDistance(HeldOutDetector):
         self, cohort: Cohort, resamples: np.ndarray, n_jobs: int | None, verbose: bool
     ) -> Judgement:
         scores = self._scores_by_measure(cohort, resamples).max(axis=2)
-        return Judgement(scores, in_conflict=np.zeros(len(cohort.labels), dtype=bool))
+        return Judgement.within_classes(scores)
 
     def _scores_by_measure(self, cohort: Cohort, resamples: np.ndarray) -> np.ndarray:
         """Resamples × samples × measures of outlyingness."""

@@ -116,11 +116,11 @@ class DetectorStrategy(BaseDetector):
             verbose=verbose,
         )
         scores = self._own_scores(by_class, labels, resamples)
-        in_conflict = np.full(len(labels), self.uses_other_classes)
         if not self.uses_other_classes:
-            return Judgement(scores, in_conflict)
+            return Judgement.within_classes(scores)
         rivals, leans_to_rival = _best_rivals(by_class, ~np.isnan(scores), labels)
-        return Judgement(scores, in_conflict, rivals, leans_to_rival)
+        in_conflict = np.ones(len(labels), dtype=bool)
+        return Judgement(scores, in_conflict, leans_to_rival, rivals)
 
     def judging_bytes(
         self, n_resamples: int, n_jobs: int | None, class_sizes: np.ndarray, n_genes: int
