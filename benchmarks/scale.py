@@ -8,11 +8,12 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 from timing import cohort, once, run_parts, seconds
 
 import skoutlierprob as sop
 
-DETECTORS = ("bagplot", "residual", "label_conflict", "pca_grid")
+DETECTORS = ("combined", "bagplot", "pca_grid")
 LARGE = (2_580, 25_000)
 
 
@@ -26,10 +27,10 @@ def warm_up():
         sop.BootstrapOutlierProbability(detector, n_bootstrap=30).fit(*cohort(420, 500))
 
 
-def measure(detector, frame=False, dtype=np.float64, factors=5, **options):
+def measure(detector, frame=False, dtype=np.float64, **options):
     """Seconds of a fit and of X @ X.T, and the megabytes of the input and of the whole process."""
     warm_up()
-    X, y = cohort(*LARGE, dtype=dtype, factors=factors)
+    X, y = cohort(*LARGE, dtype=dtype)
     product = seconds(lambda: X @ X.T, 3)
     elapsed = fit_seconds(detector, pd.DataFrame(X, copy=False) if frame else X, y, **options)
     return elapsed, product, X.nbytes / 1e6, resource.getrusage(0).ru_maxrss * 1024 / 1e6
@@ -43,11 +44,9 @@ def in_a_new_process(*arguments, **options):
 def large():
     variants = {
         "default": {},
-        "n_jobs=1": {"n_jobs": 1},
-        "no factors": {"factors": 0},
         "float32 frame": {"dtype": np.float32, "frame": True},
     }
-    for detector in DETECTORS[:3]:
+    for detector in DETECTORS[:2]:
         for name, options in variants.items():
             elapsed, product, size, peak = in_a_new_process(detector, **options)
             print(
@@ -55,6 +54,22 @@ def large():
                 f"({product:.2f} s); peak {peak:,.0f} MB = 2 × input + {peak - 2 * size:.0f} MB",
                 flush=True,
             )
+
+
+def cleanlab():
+    """The default detector beside the best peer, in turns, on one thread."""
+    import detection_peers
+
+    warm_up()
+    for shape in [(258, 24_852), (610, 19_000)]:
+        X, y = cohort(*shape)
+        with threadpool_limits(1):
+            rounds = [
+                (fit_seconds("combined", X, y), once(partial(detection_peers.cleanlab, X, y)))
+                for _ in range(5)
+            ]
+        ours, theirs = np.median(rounds, axis=0)
+        print(f"{shape}: {ours:.2f} s; cleanlab {theirs:.2f} s: {theirs / ours:.1f}×", flush=True)
 
 
 def pca_grid():
@@ -74,8 +89,7 @@ def shapes():
     warm_up()
     for shape in [(5_000, 20, 2), (5_000, 20, 1), (5_000, 20, 30), (*LARGE, 30), (300, 2_000, 30)]:
         X, y = cohort(*shape)
-        usable = [name for name in DETECTORS if shape[2] > 1 or name != "label_conflict"]
-        times = ", ".join(f"{name} {fit_seconds(name, X, y):.1f} s" for name in usable)
+        times = ", ".join(f"{name} {fit_seconds(name, X, y):.1f} s" for name in DETECTORS)
         print("{:,} × {:,}, {} classes:".format(*shape), times, flush=True)
 
 
@@ -90,7 +104,7 @@ def growth():
     X, y = cohort(1_000, 75_000)
     few, small = X[:400, :2_000].copy(), (X[:150, :2_000].copy(), y[:150])
     for name in DETECTORS:
-        by_genes = partial(fit_seconds, name, y=y, n_bootstrap=4)
+        by_genes = partial(fit_seconds, name, y=y, n_bootstrap=4, alpha=0.6)
         show(f"{name}, genes", (25_000, 50_000, 75_000), lambda p, f=by_genes: f(X[:, :p]))
         by_count = partial(fit_seconds, name, few, y[:400])
         show(f"{name}, resamples", (50, 100, 150), lambda b, f=by_count: f(n_bootstrap=b))
@@ -100,4 +114,4 @@ def growth():
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, large, pca_grid, shapes, growth)
+    run_parts(__doc__, large, cleanlab, pca_grid, shapes, growth)

@@ -55,7 +55,7 @@ def check_cohort(
     passing_bytes = max(building_bytes, judging_bytes(np.bincount(labels), n_genes))
     check_memory(
         n_copies * values.nbytes + kept_bytes + passing_bytes,
-        f"{estimator!r} on {n_samples:,} samples × {n_genes:,} genes",
+        f"{type(detector).__name__} on {n_samples:,} samples × {n_genes:,} genes",
         "Check that samples are in rows. Fewer samples at a time, a lower n_jobs or n_bootstrap, "
         "and float32 values all need less.",
     )

@@ -157,8 +157,10 @@ def _best_rivals(
 
 def drawn_classes(labels: np.ndarray, counts: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     """Each class that is large enough to judge in this resample, with its distinct drawn rows."""
-    for label, size in enumerate(np.bincount(labels)):
-        rows = np.flatnonzero((labels == label) & (counts > 0))
+    drawn = counts.nonzero()[0]
+    drawn_labels = labels[drawn]
+    for label, size in enumerate(np.bincount(labels).tolist()):
+        rows = drawn[drawn_labels == label]
         if size >= DetectorStrategy.smallest_class and len(rows) >= _FEWEST_DRAWN:
             yield label, rows
 

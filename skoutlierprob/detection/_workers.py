@@ -30,7 +30,7 @@ def judge_resamples(
     """Resamples × samples × classes of outlyingness."""
     in_threads = releases_gil and not on_a_cluster()
     step = 1 if in_threads else _RESAMPLES_A_TASK
-    batches = np.split(resamples, range(step, len(resamples), step))
+    batches = [resamples[start : start + step] for start in range(0, len(resamples), step)]
     n_classes = cohort.labels.max() + 1
     results = run_tasks(
         _judge_batch,
