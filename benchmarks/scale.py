@@ -5,9 +5,11 @@ import resource
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
+from contamination import clean_cohort
 from threadpoolctl import threadpool_limits
 from timing import cohort, once, run_parts, seconds
 
@@ -31,9 +33,9 @@ def measure(detector, frame=False, dtype=np.float64, **options):
     """Seconds of a fit and of X @ X.T, and the megabytes of the input and of the whole process."""
     warm_up()
     X, y = cohort(*LARGE, dtype=dtype)
-    product = seconds(lambda: X @ X.T, 3)
+    one_product = seconds(lambda: X @ X.T, 3)
     elapsed = fit_seconds(detector, pd.DataFrame(X, copy=False) if frame else X, y, **options)
-    return elapsed, product, X.nbytes / 1e6, resource.getrusage(0).ru_maxrss * 1024 / 1e6
+    return elapsed, one_product, X.nbytes / 1e6, resource.getrusage(0).ru_maxrss * 1024 / 1e6
 
 
 def in_a_new_process(*arguments, **options):
@@ -48,10 +50,10 @@ def large():
     }
     for detector in DETECTORS[:2]:
         for name, options in variants.items():
-            elapsed, product, size, peak = in_a_new_process(detector, **options)
+            elapsed, one_product, size, peak = in_a_new_process(detector, **options)
             print(
-                f"{detector:15}{name:14}{elapsed:6.1f} s = {elapsed / product:4.1f} × X @ X.T "
-                f"({product:.2f} s); peak {peak:,.0f} MB = 2 × input + {peak - 2 * size:.0f} MB",
+                f"{detector:15}{name:14}{elapsed:6.1f} s = {elapsed / one_product:4.1f} × X @ X.T "
+                f"({one_product:.2f} s); peak memory 2 × input + {peak - 2 * size:.0f} MB",
                 flush=True,
             )
 
@@ -61,15 +63,21 @@ def cleanlab():
     import detection_peers
 
     warm_up()
-    for shape in [(258, 24_852), (610, 19_000)]:
-        X, y = cohort(*shape)
+    rng = np.random.default_rng(0)
+    for (n, n_genes), classes in product([(258, 24_852), (610, 19_000)], ["overlap", "far apart"]):
+        # The logistic regression needs about 15 steps for the first kind, and as few as one else.
+        if classes == "overlap":
+            X, y = clean_cohort("latent", n // 2, 0.2, rng, n_genes)
+        else:
+            X, y = cohort(n, n_genes)
         with threadpool_limits(1):
             rounds = [
                 (fit_seconds("combined", X, y), once(partial(detection_peers.cleanlab, X, y)))
                 for _ in range(5)
             ]
         ours, theirs = np.median(rounds, axis=0)
-        print(f"{shape}: {ours:.2f} s; cleanlab {theirs:.2f} s: {theirs / ours:.1f}×", flush=True)
+        case = f"{n} × {n_genes:,}, {classes}"
+        print(f"{case}: {ours:.2f} s; cleanlab {theirs:.2f} s: {theirs / ours:.1f}×", flush=True)
 
 
 def pca_grid():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._kernels.outlyingness.comparison_plan import LARGEST_CORE, SMALLEST_CLASS, Plan, make_plan
+from .._kernels.outlyingness.comparison_plan import SMALLEST_CLASS, Plan, core_size, make_plan
 from ._protocol import BaseDetector, Cohort
 
 
@@ -21,7 +21,8 @@ class HeldOutDetector(BaseDetector):
         # The factors count the arrays that are alive together, at 8 bytes a value.
         n_samples = float(class_sizes.sum())
         n_classes = len(class_sizes)
-        ridge = 8 * 10 * min(n_samples, LARGEST_CORE) ** 2
+        core = core_size(int(n_samples))
+        ridge = 8 * core * (4 * core + 6 * min(n_samples, 512))
         signatures = 8 * n_genes * (12 * (n_classes + 1) + n_samples / 4)
         verdicts = 8 * n_resamples * (10 * n_samples + 3 * n_classes * class_sizes.max())
         return ridge + signatures + verdicts

@@ -7,8 +7,10 @@ import numpy as np
 from ..statistics.thinning import spaced
 
 SMALLEST_CLASS = 3  # Of two samples that differ, nobody can say which is the odd one.
-# Beyond this many samples a ridge fit hardly improves, while its cost grows with the cube.
-LARGEST_CORE = 1000
+# A ridge fit's cost grows with the cube of its samples, and its quality slowly. So it takes all of
+# a cohort up to the first size, and then half, up to the second.
+_WHOLE_CORE = 300
+_LARGEST_CORE = 1000
 _FEWEST_A_CLASS_IN_CORE = 10
 
 
@@ -56,9 +58,15 @@ def make_plan(
     return Plan(labels, groups, in_batch, weights, members, classes)
 
 
+def core_size(n_samples: int) -> int:
+    """How many of so many samples a ridge regression is fitted to."""
+    return min(n_samples, max(_WHOLE_CORE, n_samples // 2), _LARGEST_CORE)
+
+
 def ridge_core(plan: Plan, trusted: np.ndarray) -> np.ndarray:
     """The trusted samples that a ridge regression is fitted to, with every class among them."""
-    share = min(1, LARGEST_CORE / trusted.sum())
+    n_trusted = int(trusted.sum())
+    share = core_size(n_trusted) / n_trusted
     parts = []
     for members in plan.members:
         rows = members[trusted[members]]

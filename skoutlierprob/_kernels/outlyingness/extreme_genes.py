@@ -21,6 +21,7 @@ _VARIANCE_FLOOR = 0.5
 _MOST_FOR_MEDIAN = 64  # A median of so many adds under 3% to the variance of a deviation.
 _MOST_FOR_SCALE = 128
 _BLOCK_GENES = 2048
+_LEAST_BLOCK_ROWS = 8  # A cache line, when genes are stored one after another.
 _BLOCK_VALUES = 2**17  # So many stay in the processor's cache.
 
 
@@ -28,18 +29,19 @@ def extreme_gene_squares(geometry: Geometry, plan: Plan) -> np.ndarray:
     """The mean of each sample's largest squared deviations."""
     values = geometry.values
     medians, scales = _medians_and_scales(geometry, plan)
+    inverse_scales = 1 / scales
     n_samples, n_genes = values.shape
     count = int(np.clip(_LARGEST_SHARE * n_genes, 1, _N_EXTREMES))
     squares = np.empty(n_samples)
-    step = max(8, _BLOCK_VALUES // n_genes)
+    step = max(_LEAST_BLOCK_ROWS, _BLOCK_VALUES // n_genes)
     for start in range(0, n_samples, step):
         rows = slice(start, start + step)
         deviations = medians[plan.labels[rows]]
         deviations -= values[rows]
-        deviations /= scales
-        sizes = np.abs(deviations, out=deviations)
+        deviations *= inverse_scales
+        sizes = np.abs(deviations, dtype=np.float32)
         sizes.partition(n_genes - count)
-        squares[rows] = np.square(sizes[:, -count:]).mean(axis=1)
+        squares[rows] = np.square(sizes[:, -count:], dtype=float).mean(axis=1)
     return squares
 
 

@@ -52,7 +52,8 @@ class SignatureScorer:
 
     def _sums(self, rows: np.ndarray) -> np.ndarray:
         """Each class's sums of the genes, and in a last row the sums of squares of all."""
-        centred = self.geometry.values[rows] - self.geometry.centre
+        centred = self.geometry.values[rows].astype(float, copy=False)
+        centred -= self.geometry.centre
         squares = np.einsum("ij,ij->j", centred, centred)
         return np.vstack([self.indicators[rows].T @ centred, squares])
 
@@ -82,7 +83,7 @@ class SignatureScorer:
         most = self.sizes[-1]
         best = np.argpartition(-merits, most - 1)[:most]
         best = best[np.argsort(-merits[best], kind="stable")]
-        offsets = self.geometry.values[np.ix_(rows, best)] - self.geometry.centre[best] - rest[best]
+        offsets = self.geometry.values[np.ix_(rows, best)] - (self.geometry.centre + rest)[best]
         sums = np.cumsum(offsets * (differences[best] / variances[best]), axis=1)
         full_scales = np.maximum(merits[best].cumsum(), _NEGLIGIBLE)
         return (sums / full_scales)[:, self.sizes - 1]
