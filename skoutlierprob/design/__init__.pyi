@@ -2,6 +2,7 @@ from ._annotations import rows_of as rows_of
 from ._annotations import typed_annotations as typed_annotations
 from ._associations import class_associations as class_associations
 from ._contradictions import find_contradictions as find_contradictions
+from ._missing_batches import fill_batches as fill_batches
 from ._names import batch_column as batch_column
 from ._names import donor_column as donor_column
 from ._names import is_technical as is_technical

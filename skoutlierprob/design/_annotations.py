@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from .._phrases import listing
+from ._dates import days_since_first
 from ._names import names_donors, names_sets
 
 # A column with no more distinct numbers than this holds codes, such as 0 and 1 or a stage.
@@ -108,12 +109,9 @@ def _categories(values: pd.Series) -> pd.Series:
 
 
 def _numbers(values: pd.Series) -> pd.Series | None:
-    """The values as floats or as days, if they all are numbers or all are ISO dates."""
+    """The values as floats or as days, if they all are numbers or all are dates."""
     text = values.astype(str).where(values.notna())
     numbers = pd.to_numeric(text, errors="coerce").astype(float)
     if numbers.count() == values.count():
         return numbers.where(np.isfinite(numbers))
-    dates = pd.to_datetime(text, errors="coerce", format="ISO8601", utc=True)
-    if dates.count() == values.count():
-        return (dates - dates.min()).dt.total_seconds() / (24 * 60 * 60)
-    return None
+    return days_since_first(text)

@@ -1,6 +1,7 @@
 """What the name of a column in a sample sheet says about it."""
 
 import re
+from itertools import pairwise
 
 import pandas as pd
 
@@ -8,35 +9,60 @@ import pandas as pd
 _DONOR_WORDS = {
     *("donor", "patient", "individual", "subject", "participant", "case", "person", "volunteer"),
     *("mouse", "rat", "animal", "pig", "monkey", "macaque", "pair"),
-    *("pat", "subj", "indiv", "pid", "usubjid"),
+    *("rabbit", "dog", "cow", "sheep", "horse", "chicken", "bird", "fish", "proband"),
+    *("pat", "subj", "indiv", "pid", "usubjid", "mrn", "eartag"),
 }
+# These name a donor only with an identifier: pT is a stage, and pt_id a patient.
+_WEAK_DONOR_WORDS = {
+    *("pt", "ind", "child", "infant", "woman", "mother", "recipient", "family", "twin"),
+    *("brain", "plant"),
+}
+# Right after a donor, these leave no doubt, whatever else the name holds.
+_SURE_IDENTIFIER_WORDS = {"id", "identifier", "barcode", "uuid"}
 # Words that turn a thing into its identifier, and the prefixes of TCGA's and GEO's sheets.
 _IDENTIFIER_WORDS = {
     *("id", "ids", "identifier", "no", "nr", "num", "number", "code", "name", "label", "key"),
     *("barcode", "uuid", "tag", "submitter", "bcr", "unique", "anonymized", "anonymised"),
     *("characteristics", "ch", "factor", "value", "study", "source", "matched"),
+    *("comment", "biosample"),
 }
 # Sets of samples that were handled together, the surest name first.
 _BATCH_WORDS = (
-    *("batch", "plate", "run", "flowcell", "chip", "slide", "sentrix", "plex", "lane", "pool"),
-    *("platform", "instrument", "sequencer", "scanner", "machine", "kit", "lot"),
+    *("batch", "plate", "run", "flowcell", "chip", "slide", "sentrix", "beadchip"),
+    *("plex", "tmt", "lane", "pool", "fcid"),
+    *("platform", "gpl", "instrument", "sequencer", "scanner", "machine", "kit", "lot"),
     *("site", "centre", "center", "lab", "laboratory", "hospital", "institution", "institute"),
+    *("tss", "facility", "clinic", "biobank", "vendor", "supplier"),
     *("study", "cohort", "dataset", "series", "experiment", "operator", "technician", "date"),
 )
+# Steps in the laboratory. With a word for a time or a set, they name batches: extraction_day.
+_STEP_WORDS = {
+    *("extraction", "prep", "processing", "processed", "scan", "seq", "sequencing", "run"),
+    *("hyb", "hybridization", "hybridisation", "preservation", "storage"),
+}
+_TIME_WORDS = {"day", "week", "month", "year", "time"}
+_SET_WORDS = {"group", "set", "round", "wave"}
 # Technical too, but no sets of samples.
 _QUALITY_WORDS = {
-    *("rin", "dv", "pmi", "protocol", "library", "depth", "reads", "layout", "preservation"),
-    *("storage", "extraction", "ffpe", "prep", "processing", "processed", "scan", "hyb"),
-    *("hybridization", "hybridisation", "seq", "sequencing", "technology", "technical"),
+    *("rin", "dv", "pmi", "protocol", "library", "depth", "reads", "layout", "ffpe"),
+    *("technology", "technical"),
 }
-# These make a name clinical: tumor_site, birth_date, date_of_diagnosis, study_arm.
+# These make a name clinical: tumor_site, birth_date, study_arm, KIT_mutation.
 _CLINICAL_WORDS = {
     *("tumor", "tumour", "primary", "biopsy", "anatomic", "anatomical", "body", "metastatic"),
     *("metastasis", "disease", "lesion", "resection", "injection", "organ", "tissue", "birth"),
     *("death", "diagnosis", "relapse", "remission", "cr", "follow", "followup", "last", "arm"),
-    *("group", "treatment", "age", "sex", "gender"),
+    *("group", "treatment", "age", "sex", "gender", "condition", "status", "mutation", "visit"),
+    *("timepoint", "surgery", "origin", "infection", "binding", "antibody", "target"),
 }
-_ALL_WORDS = {*_DONOR_WORDS, *_IDENTIFIER_WORDS, *_BATCH_WORDS, *_QUALITY_WORDS, *_CLINICAL_WORDS}
+_ALL_WORDS = {
+    *(*_DONOR_WORDS, *_WEAK_DONOR_WORDS, *_IDENTIFIER_WORDS, *_BATCH_WORDS),
+    *(*_STEP_WORDS, *_QUALITY_WORDS, *_CLINICAL_WORDS),
+}
+# A column called case, patient or animal may say what its samples are, and not whose they are.
+_ANSWERS = {"0", "1", "y", "n"}
+_STATES = {"yes", "no", "true", "false", "control", "healthy", "normal", "human", *_DONOR_WORDS}
+_SMALLEST_MEAN_BATCH = 3
 # Endings and beginnings that are often written without a break, as in patientid and scandate.
 _JOINED = re.compile(
     r"(\w+?)(id|no|nr|num|number|code|barcode|name)|(seq|scan|run|rna|lib|prep|hyb)(\w+)"
@@ -46,8 +72,8 @@ _JOINED = re.compile(
 def donor_column(annotations: pd.DataFrame) -> str | None:
     """Find the annotation that names donors.
 
-    Its name is a word for a donor, such as patient, case or mouse, with nothing else but words for
-    an identifier. So ``case_id`` and ``bcr_patient_barcode`` count, and ``patient_age`` does not.
+    Its name is a word for a donor, such as patient, case or mouse, alone or as an identifier.
+    So ``case_id`` and ``bcr_patient_barcode`` count, and ``patient_age`` does not.
 
     Parameters
     ----------
@@ -67,7 +93,7 @@ def donor_column(annotations: pd.DataFrame) -> str | None:
     'case_id'
     """
     named = [name for name in annotations if names_donors(name)]
-    likely = [name for name in named if not _is_yes_or_no(annotations[name])]
+    likely = [name for name in named if not _holds_states(annotations[name])]
     return max(likely, key=lambda name: annotations[name].dropna().duplicated().sum(), default=None)
 
 
@@ -94,23 +120,35 @@ def batch_column(annotations: pd.DataFrame) -> str | None:
     >>> batch_column(pd.DataFrame({"tumor_site": list("ababab"), "Plate": list("111222")}))
     'Plate'
     """
+    candidates = [
+        name
+        for name, values in annotations.items()
+        if is_technical(name) and 2 <= values.nunique() <= values.count() / _SMALLEST_MEAN_BATCH
+    ]
     for word in _BATCH_WORDS:
-        for name, values in annotations.items():
-            forms_sets = 2 <= values.nunique() <= values.count() / 3
-            if word in _words(name) and is_technical(name) and forms_sets:
+        for name in candidates:
+            if word in _words(name):
                 return name
-    return None
+    return next((name for name in candidates if _names_rounds(name)), None)
 
 
 def names_donors(name: object) -> bool:
     """Whether a column is named like an identifier of donors."""
-    words = _words(name)
-    return bool(words & _DONOR_WORDS) and words <= _DONOR_WORDS | _IDENTIFIER_WORDS
+    words = set(_words(name))
+    any_donor = _DONOR_WORDS | _WEAK_DONOR_WORDS
+    if words <= any_donor | _IDENTIFIER_WORDS:
+        is_identified = bool(words & _WEAK_DONOR_WORDS) and len(words) > 1
+        return is_identified or bool(words & _DONOR_WORDS)
+    return not words & _CLINICAL_WORDS and any(
+        first in _DONOR_WORDS and second in _SURE_IDENTIFIER_WORDS
+        for first, second in pairwise(_words(name))
+    )
 
 
 def names_sets(name: object) -> bool:
     """Whether a column is named for sets of samples, so that its numbers are only their names."""
-    return is_technical(name) and bool(_words(name) & (set(_BATCH_WORDS) - {"date"}))
+    words = set(_words(name)) - {"date"}
+    return is_technical(name) and bool(words & {*_BATCH_WORDS, *_SET_WORDS})
 
 
 def is_technical(name: object) -> bool:
@@ -133,20 +171,29 @@ def is_technical(name: object) -> bool:
     >>> is_technical("ScanDate"), is_technical("birth_date")
     (True, False)
     """
-    words = _words(name)
+    words = set(_words(name))
     if "batch" in words or {"source", "site"} <= words:  # TCGA's hospital: tissue_source_site.
         return True
-    if words & _CLINICAL_WORDS or names_donors(name):
+    if names_donors(name):
         return False
-    return bool(words & {*_BATCH_WORDS, *_QUALITY_WORDS})
+    if words & _STEP_WORDS:
+        return words & _CLINICAL_WORDS <= {"group", "tissue"}
+    if words & _TIME_WORDS:  # study_day and time_series are the experiment's own times.
+        return words == {"year"}
+    return not words & _CLINICAL_WORDS and bool(words & {*_BATCH_WORDS, *_QUALITY_WORDS})
 
 
-def _words(name: object) -> set[str]:
+def _names_rounds(name: object) -> bool:
+    words = set(_words(name))
+    return bool(words & _STEP_WORDS) and bool(words & (_TIME_WORDS | _SET_WORDS) - {"time"})
+
+
+def _words(name: object) -> list[str]:
     """The words of a name in any of the usual spellings: scan_date, ScanDate, scandate."""
-    words = set()
+    words = []
     text = re.sub(r"flow.?cell", "flowcell", str(name), flags=re.IGNORECASE)
     for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text):
-        words.update(_parts(word.lower()))
+        words += _parts(word.lower())
     return words
 
 
@@ -160,7 +207,8 @@ def _parts(word: str) -> list[str]:
     return [part for part in joined.groups() if part] if joined else [word]
 
 
-def _is_yes_or_no(values: pd.Series) -> bool:
-    """A column called case or patient may only say who is one."""
-    answers = {"0", "1", "yes", "no", "y", "n", "true", "false", "case", "control", "patient"}
-    return set(values.dropna().astype(str).str.lower()) <= answers
+def _holds_states(values: pd.Series) -> bool:
+    """Whether the values say what the samples are, as healthy or rat do, and so name no one."""
+    distinct = set(values.dropna().astype(str).str.lower()) - {"unknown"}
+    has_numbers = any(re.search(r"\d", value) for value in distinct)
+    return distinct <= _ANSWERS or (bool(distinct & _STATES) and not has_numbers)

@@ -31,6 +31,23 @@ def test_categories_numbers_and_dates_can_decide_the_class(rng):
     assert table.index[~table["technical"]].tolist() == ["stage"]
 
 
+@pytest.mark.parametrize(
+    "layout", ["%m/%d/%Y", "%d.%m.%Y", "%b %d %Y", "%d-%b-%y", "%m/%d/%y %H:%M:%S", "%Y/%m/%d"]
+)
+def test_dates_are_read_however_they_are_written(layout):
+    dates = pd.date_range("2020-11-01", periods=20, freq="5D").strftime(layout)
+    typed = design.typed_annotations(pd.DataFrame({"scanned": [*dates, None]}))
+    np.testing.assert_array_equal(typed["scanned"], [*range(0, 100, 5), np.nan])
+
+
+def test_samples_without_a_batch_join_the_nearest_or_form_their_own(rng):
+    truth = np.repeat(["a", "b", "unknown"], [8, 8, 4])
+    X = rng.normal(size=(20, 100)) + rng.normal(size=(3, 100))[pd.factorize(truth)[0]]
+    given = pd.Series(truth, name="plate").drop([0, 9, 16, 17, 18, 19]).reindex(range(20))
+    filled = design.fill_batches(X, given)
+    assert (filled.name, filled.tolist()) == ("plate", truth.tolist())
+
+
 def test_unequal_classes_and_many_batches_raise_no_false_alarm(rng):
     y = np.repeat(["a", "b"], [99, 15])
     sheet = pd.DataFrame({f"batch_{k}": rng.integers(k, size=114) for k in range(2, 60)})

@@ -24,6 +24,12 @@ def sheet(*names, values="aaabbbccc"):
         "Characteristics[individual]",
         "animal_number",
         "USUBJID",
+        "pt_id",
+        "host_subject_id",
+        "deidentified_patient_id",
+        "Comment[donor]",
+        "MRN",
+        "child_id",
     ],
 )
 def test_donors_are_found_under_the_names_that_people_use(name):
@@ -41,6 +47,8 @@ def test_donors_are_found_under_the_names_that_people_use(name):
         "ratio",
         "pT",
         "path_stage",
+        "mouse_strain_id",
+        "family",
         "id",
     ],
 )
@@ -48,8 +56,14 @@ def test_what_is_said_of_a_donor_names_none(name):
     assert donor_column(sheet(name)) is None
 
 
-def test_a_column_that_says_who_is_a_case_names_no_donors():
-    assert donor_column(sheet("case", values="010101")) is None
+@pytest.mark.parametrize("values", ["0 1", "Y N unknown", "healthy tumour", "rat mouse"])
+def test_a_column_that_says_what_samples_are_names_no_donors(values):
+    assert donor_column(sheet("case", "animal", values=values.split() * 3)) is None
+
+
+@pytest.mark.parametrize("values", ["Ann Bob", "X Y", "control P1 P2"])
+def test_few_donors_are_still_donors(values):
+    assert donor_column(sheet("patient", values=values.split() * 3)) == "patient"
 
 
 @pytest.mark.parametrize(
@@ -66,6 +80,10 @@ def test_a_column_that_says_who_is_a_case_names_no_donors():
         "tissue_source_site",
         "hybridization_date",
         "flow_cell",
+        "extraction_day",
+        "seq_group",
+        "TMT_set",
+        "sequencing_facility",
     ],
 )
 def test_batches_are_found_by_name(name):
@@ -73,7 +91,11 @@ def test_batches_are_found_by_name(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["tumor_site", "date_of_birth", "date.cr", "study_arm", "platelets", "study_subject_id"]
+    "name",
+    [
+        *("tumor_site", "date_of_birth", "date.cr", "study_arm", "platelets", "study_subject_id"),
+        *("study_day", "time_series", "KIT_mutation", "experiment_condition", "pack_years"),
+    ],
 )
 def test_clinical_names_are_not_technical(name):
     assert not is_technical(name)
