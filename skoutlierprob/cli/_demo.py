@@ -10,11 +10,12 @@ from ..datasets import make_expression_outliers
 from ..detection import DETECTORS, BootstrapOutlierProbability
 from ..evaluation import StrategyComparison, compare_strategies
 from ..plotting import METRIC_NAMES, STRATEGY_NAMES
-from ..report import Report
-from ._analysis import REPORT_FILES, quiet_detection, report_files
+from ..report import TABLE_NAMES, Report
 from ._console import Console
+from ._files import file_names, report_files
 from ._output import ResultFolder
 from ._summary import print_list
+from ._verdicts import quiet_detection
 
 _FOLDER = "skoutlierprob-demo"
 _REPEATS = 20
@@ -27,7 +28,7 @@ _SOUND = "nothing"
 def demo(options: Namespace, console: Console) -> None:
     """Print what was found and how a classifier fares, and write the report."""
     path = options.out or _default_folder(options.overwrite)
-    folder = ResultFolder(path, options.overwrite, REPORT_FILES)
+    folder = ResultFolder(path, options.overwrite, file_names(TABLE_NAMES))
     X, y, faults = faulty_cohort(options.seed)
     console.prepared(
         f"The data were simulated: {len(X)} samples and {X.shape[1]:,} genes. "

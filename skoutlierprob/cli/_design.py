@@ -6,7 +6,7 @@ from argparse import Namespace
 import pandas as pd
 
 from .._phrases import listing
-from ..design import batch_column, donor_column
+from ..design import batch_column, donor_column, fill_batches
 from ..io import Study
 from ._console import Console
 
@@ -59,7 +59,9 @@ def find_donors(study: Study, options: Namespace, console: Console) -> pd.Series
     return donors
 
 
-def find_batch(study: Study, options: Namespace, console: Console) -> pd.Series | None:
+def find_batch(
+    study: Study, logs: pd.DataFrame, options: Namespace, console: Console
+) -> pd.Series | None:
     """Each sample's batch, named after its column; None if no batches are known."""
     if options.no_batch:
         if options.batch:
@@ -72,13 +74,18 @@ def find_batch(study: Study, options: Namespace, console: Console) -> pd.Series 
         column = batch_column(other_annotations(study))
     if column is None:
         return None
-    batch = study.samples[column]
-    unknown = batch.isna()
-    if unknown.any():
+    given = study.samples[column]
+    if not given.dropna().duplicated().any():
+        raise ValueError(f"--batch names {column!r}, but no two samples share a value of it.")
+    batch = fill_batches(logs, given)
+    if given.hasnans:
         console.note(
-            f"Samples without a batch count as one batch: {listing(batch.index[unknown])}."
+            "Samples without a batch were put into the one that they resemble most, or else into "
+            f"one of their own: {listing(given.index[given.isna()])}."
         )
-        batch = batch.fillna("unknown")
+    if batch.nunique() == 1:
+        console.note(f"All samples are in one batch by the annotation {column!r}.")
+        return None
     console.prepared(
         f"The annotation {column!r} was taken to name {batch.nunique():,} batches, whose offsets "
         "make no outliers.",

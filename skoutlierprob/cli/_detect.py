@@ -2,12 +2,13 @@
 
 from argparse import Namespace
 
-from ._analysis import judge_samples, prepare_cohort
+from ._cohort import prepare_cohort
 from ._console import Console
-from ._csv import to_csv
+from ._files import to_csv
 from ._output import ResultFolder
 from ._samples import read_samples
 from ._summary import print_samples
+from ._verdicts import check_detectable, judge_samples
 
 _FILE = "outliers.csv"
 
@@ -15,7 +16,9 @@ _FILE = "outliers.csv"
 def detect(options: Namespace, console: Console) -> None:
     """Write outliers.csv, and print what was found."""
     folder = ResultFolder(options.out, options.overwrite, [_FILE], [options.matrix, options.labels])
-    cohort = prepare_cohort(read_samples(options, console), options, console)
+    study = read_samples(options, console)
+    check_detectable(study, options)
+    cohort = prepare_cohort(study, options, console)
     samples = judge_samples(cohort, options, console)
     folder.write({_FILE: to_csv(samples.tables["outliers"])})
     if (folder.path / "report.html").exists():

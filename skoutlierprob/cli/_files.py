@@ -1,7 +1,7 @@
-"""CSV text that a spreadsheet cannot run."""
+"""The files of a report: its page, and its tables as CSV text that a spreadsheet cannot run."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -10,9 +10,15 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
-def csv_files(tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:
-    """The text of each table, by its file's name."""
-    return {f"{name}.csv": to_csv(table) for name, table in tables.items()}
+def file_names(tables: Iterable[str]) -> list[str]:
+    """The files that a report with these tables can have."""
+    return ["report.html", *(f"{name}.csv" for name in tables)]
+
+
+def report_files(report: Any) -> dict[str, str]:
+    """The text of a report's `tables` and of its `html`, by file name."""
+    tables = {f"{name}.csv": to_csv(table) for name, table in report.tables.items()}
+    return {**tables, "report.html": report.html}
 
 
 def to_csv(table: pd.DataFrame) -> str:

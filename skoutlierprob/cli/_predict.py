@@ -11,12 +11,12 @@ from ..diagnosis import DiagnosticModel
 from ..io import Study
 from ..report import PredictionReport
 from ._console import Console
-from ._csv import csv_files
+from ._files import file_names, report_files
 from ._output import ResultFolder
 from ._samples import read_samples
 
 _TABLES = ("predictions", "performance", "recall", "confusion")
-_FILES = ("report.html", *(f"{name}.csv" for name in _TABLES))
+_FILES = file_names(_TABLES)
 
 
 def predict(options: Namespace, console: Console) -> None:
@@ -44,7 +44,7 @@ def predict(options: Namespace, console: Console) -> None:
         title=options.title or f"Predictions for {Path(options.matrix).absolute().name}",
         notes=console.notes,
     )
-    folder.write({**csv_files(page.tables), "report.html": page.html})
+    folder.write(report_files(page))
     if page.cohort_finding:
         print(f"\nCaution: {page.cohort_finding}")
     print("", *(f"- {sentence}" for sentence in page.findings), sep="\n")

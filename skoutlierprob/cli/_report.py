@@ -7,16 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ..evaluation import compare_strategies
-from ..report import Report
-from ._analysis import (
-    REPORT_FILES,
-    Cohort,
-    judge_samples,
-    make_detector,
-    prepare_cohort,
-    quiet_detection,
-    report_files,
-)
+from ..report import TABLE_NAMES, Report
 from ._classes import (
     check_positive,
     describe_small_classes,
@@ -24,18 +15,23 @@ from ._classes import (
     read_costs,
     small_classes,
 )
+from ._cohort import Cohort, prepare_cohort
 from ._console import Console
+from ._files import file_names, report_files
 from ._output import ResultFolder
 from ._samples import read_samples
 from ._summary import print_list, print_samples
+from ._verdicts import check_detectable, judge_samples, make_detector, quiet_detection
 from ._workers import start_workers
 
 
 def report(options: Namespace, console: Console) -> None:
     """Write report.html and its tables, and print how the page opens."""
     inputs = [options.matrix, options.labels, options.costs]
-    folder = ResultFolder(options.out, options.overwrite, REPORT_FILES, inputs)
-    cohort = prepare_cohort(read_samples(options, console), options, console)
+    folder = ResultFolder(options.out, options.overwrite, file_names(TABLE_NAMES), inputs)
+    study = read_samples(options, console)
+    check_detectable(study, options)
+    cohort = prepare_cohort(study, options, console)
     check_positive(cohort.y, options.positive)
     small = small_classes(cohort.y, cohort.donors)
     obstacle = evaluation_obstacle(cohort.y, small)

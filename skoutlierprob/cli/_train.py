@@ -11,19 +11,18 @@ from .._phrases import listing
 from ..detection import BootstrapOutlierProbability
 from ..diagnosis import DiagnosticModel, Validation, validate_by_folds
 from ..report import SampleReport, TrainingReport
-from ._analysis import Cohort
 from ._classes import check_positive, evaluation_obstacle, small_classes
+from ._cohort import Cohort, prepare_cohort
 from ._console import Console
-from ._csv import csv_files
-from ._design import find_batch, find_donors, other_annotations
+from ._files import file_names, report_files
 from ._output import ResultFolder
 from ._samples import read_samples
 from ._summary import print_list, print_samples
-from ._values import prepare_values
+from ._verdicts import sample_report
 from ._workers import start_workers
 
 _TABLES = ("genes", "outliers", "held_out", "performance", "recall", "confusion")
-_FILES = ("model.npz", "report.html", *(f"{name}.csv" for name in _TABLES))
+_FILES = ("model.npz", *file_names(_TABLES))
 # With ten folds, a tested model lacks only a tenth of the samples of the one that is saved.
 _MOST_FOLDS = 10
 
@@ -35,9 +34,7 @@ def train(options: Namespace, console: Console) -> None:
     assert study.y is not None  # --labels is required.
     _check_classes(study.y)
     check_positive(study.y, options.positive)
-    values = prepare_values(study, options, console)
-    donors = find_donors(study, options, console)
-    cohort = Cohort(study, values, donors, find_batch(study, options, console))
+    cohort = prepare_cohort(study, options, console)
 
     console.progress("Training the model")
     model = DiagnosticModel(
@@ -61,8 +58,7 @@ def train(options: Namespace, console: Console) -> None:
         title=options.title or f"A model trained on {Path(options.matrix).absolute().name}",
         notes=[*console.preparation, *console.notes],
     )
-    texts = {**csv_files(page.tables), "report.html": page.html}
-    folder.write({**texts, "model.npz": model_file.getvalue()})
+    folder.write({**report_files(page), "model.npz": model_file.getvalue()})
     print_samples(samples)
     print("\nHow good is the model?")
     print_list(page.findings)
@@ -84,13 +80,7 @@ def _judge_samples(cohort: Cohort, options: Namespace) -> SampleReport:
     """Repeat the model's own detection, since the model keeps no sample to explain."""
     found = BootstrapOutlierProbability(random_state=options.seed, copy=False)
     found.fit(cohort.values.logs, cohort.y, cohort.donors, cohort.batch)
-    return SampleReport(
-        [found],
-        annotations=other_annotations(cohort.study),
-        batch=cohort.batch,
-        gene_symbols=cohort.study.gene_symbols,
-        gappy_samples=cohort.values.is_gappy,
-    )
+    return sample_report([found], cohort)
 
 
 def _validate(

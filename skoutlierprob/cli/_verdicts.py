@@ -1,10 +1,10 @@
-"""The steps from a study to its suspects, and to the files of a report."""
+"""From a cohort to a verdict on each sample, with second opinions."""
 
 import warnings
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
@@ -17,35 +17,23 @@ from ..detection import (
     as_strategy,
 )
 from ..io import Study
-from ..report import TABLE_NAMES, SampleReport
+from ..report import SampleReport
+from ._cohort import Cohort
 from ._console import Console
-from ._csv import csv_files
-from ._design import find_batch, find_donors, other_annotations
-from ._values import Values, prepare_values
+from ._design import other_annotations
 
-REPORT_FILES = ("report.html", *(f"{name}.csv" for name in TABLE_NAMES))
-
-
-class Cohort(NamedTuple):
-    """A study with all that the options say of it."""
-
-    study: Study
-    values: Values
-    donors: pd.Series | None
-    batch: pd.Series | None
-
-    @property
-    def y(self) -> Any:
-        """The classes, or None without --labels."""
-        return self.study.y
+# Beyond these sizes, second opinions that nobody asked for would take most of a run. PCA-Grid's
+# search grows with the square of a class, and every detector multiplies all pairs of samples.
+_LARGEST_CLASS_FOR = {"pca_grid": 150}
+_LARGEST_COHORT = 1000
 
 
-def prepare_cohort(study: Study, options: Namespace, console: Console) -> Cohort:
-    """Check that detection can run, and find the values' kind, the donors and the batches."""
-    _check_detectable(study, _detector_names(options)[0])
-    values = prepare_values(study, options, console)
-    donors = find_donors(study, options, console)
-    return Cohort(study, values, donors, find_batch(study, options, console))
+def check_detectable(study: Study, options: Namespace) -> None:
+    """Refuse a study that the first detector, or another that the user named, cannot judge."""
+    for name in options.detectors or _detector_names(options)[:1]:
+        obstacle = _obstacle(study, name)
+        if obstacle is not None:
+            raise ValueError(obstacle)
 
 
 def make_detector(options: Namespace, name: str | None = None) -> BootstrapOutlierProbability:
@@ -64,16 +52,25 @@ def judge_samples(
 ) -> SampleReport:
     """Run the detectors and the checks of the sheet. `page` goes to `SampleReport`."""
     first, *others = _detector_names(options)
-    detectors = [_fit(first, cohort, options, console)]
-    detectors += _second_opinions(others, cohort, options, console)
+    if not options.detectors:
+        others = _suitable(others, cohort.study, console)
+    verdict = _fit(first, cohort, options, console)
+    opinions = _second_opinions(others, cohort, options, console)
+    return sample_report(
+        [verdict, *opinions], cohort, preparation=console.preparation, notes=console.notes, **page
+    )
+
+
+def sample_report(
+    detectors: list[BootstrapOutlierProbability], cohort: Cohort, **page: Any
+) -> SampleReport:
+    """Set fitted detectors beside all that is known of the cohort."""
     return SampleReport(
         detectors,
         annotations=other_annotations(cohort.study),
         batch=cohort.batch,
         gene_symbols=cohort.study.gene_symbols,
         gappy_samples=cohort.values.is_gappy,
-        preparation=console.preparation,
-        notes=console.notes,
         **page,
     )
 
@@ -91,29 +88,49 @@ def quiet_detection() -> Iterator[None]:
         yield
 
 
-def report_files(report: SampleReport) -> dict[str, str]:
-    """The page and its tables, by file name."""
-    return {**csv_files(report.tables), "report.html": report.html}
-
-
 def _detector_names(options: Namespace) -> list[str]:
     return list(dict.fromkeys(options.detectors or DETECTORS))
 
 
-def _check_detectable(study: Study, name: str) -> None:
+def _class_sizes(study: Study) -> pd.Series:
+    return pd.Series([len(study.X)]) if study.y is None else study.y.value_counts().sort_index()
+
+
+def _obstacle(study: Study, name: str) -> str | None:
+    """Why a detector can judge none of these samples, if that is so."""
     detector = as_strategy(name)
-    if study.y is None:
-        sizes = pd.Series([len(study.X)])
-        found = f"there are {len(study.X)} in all"
-    else:
-        sizes = study.y.value_counts().sort_index()
-        found = f"the classes are {listing(sizes.index)}"
+    sizes = _class_sizes(study)
     if sizes.max() < detector.smallest_class:
-        raise ValueError(
-            f"Detection needs a class of at least {detector.smallest_class} samples; {found}."
-        )
+        found = f"the classes are {listing(sizes.index)}, and the largest has {sizes.max()}"
+        if study.y is None:
+            found = f"there are {len(study.X)} in all"
+        return f"Detection needs a class of at least {detector.smallest_class} samples; {found}."
     if len(sizes) < 2 and "unlike_class" not in detector.kinds:
-        raise ValueError(f"The detector {name} needs --labels with two or more classes.")
+        return f"The detector {name} needs --labels with two or more classes."
+    return None
+
+
+def _suitable(names: list[str], study: Study, console: Console) -> list[str]:
+    """The second opinions that apply to a study, and are quick at its size."""
+    applicable = [name for name in names if _obstacle(study, name) is None]
+    request = " ".join(["--detectors", next(iter(DETECTORS)), *applicable])
+    if len(study.X) > _LARGEST_COHORT:
+        console.note(
+            f"Second opinions are slow above {_LARGEST_COHORT:,} samples, and are left out. To get "
+            f"them, add {request}."
+        )
+        return []
+    suitable = []
+    for name in applicable:
+        limit = _LARGEST_CLASS_FOR.get(name, _LARGEST_COHORT)
+        if _class_sizes(study).max() > limit:
+            console.note(
+                f"The second opinion of {name} is slow in a class of over {limit} samples, and is "
+                f"left out. To get it, add {request}."
+            )
+        else:
+            suitable.append(name)
+    return suitable
 
 
 def _fit(
@@ -125,17 +142,11 @@ def _fit(
 
 
 def _second_opinions(
-    names: Iterable[str], cohort: Cohort, options: Namespace, console: Console
+    names: list[str], cohort: Cohort, options: Namespace, console: Console
 ) -> list[BootstrapOutlierProbability]:
-    """The detectors that can run. One that the user did not ask for never stops the command."""
+    """Fit these detectors. One that the user did not ask for never stops the command."""
     fitted = []
     for name in names:
-        try:
-            _check_detectable(cohort.study, name)
-        except ValueError:
-            if options.detectors:
-                raise
-            continue
         try:
             with quiet_detection():
                 fitted.append(_fit(name, cohort, options, console))

@@ -4,6 +4,7 @@ import pandas as pd
 
 from .._phrases import counted
 from ._model_evidence import ModelEvidence
+from ._sample_evidence import SampleEvidence
 from ._wording import number, percent, points, series
 
 _REMOVAL = "Removing suspects from training"
@@ -23,7 +24,7 @@ def performance_sentences(model: ModelEvidence) -> list[str]:
         ]
     return [
         against_guessing(model.guessing),
-        *_confounded(model),
+        *confounded_result(model.samples, model.guessing["beats_guessing"]),
         *_parted_twins(model),
         recall_by_class(model.recall.loc["A"]["mean"], model.comparison.y),
         _plain_accuracy(model),
@@ -42,13 +43,18 @@ def against_guessing(result: pd.Series) -> str:
         measured += (
             f" (95% confidence interval {percent(result['low'])} to {percent(result['high'])})"
         )
-    guessing = percent(result["guessing_balanced_accuracy"])
     chance = result["guessing_balanced_accuracy"]
+    guessing = percent(chance)
     is_promising = result["balanced_accuracy"] >= chance + _PROMISING_GAIN * (1 - chance)
     if not result["beats_guessing"] and is_promising:
         return (
             "The classifier cannot be told from guessing, since there are too few independent "
             f"samples: its balanced accuracy is {measured}, and guessing gives {guessing}."
+        )
+    if result["high"] < chance:
+        return (
+            "The classifier is no better than guessing: its balanced accuracy is "
+            f"{measured}, and guessing gives {guessing}."
         )
     if not result["beats_guessing"]:
         return (
@@ -79,7 +85,7 @@ def removal_verdict(difference: pd.Series) -> str:
     if mean == 0 and low == high:
         return f"{_REMOVAL} left the balanced accuracy the same in every split."
     change = f"{points(mean)} percentage points"
-    if pd.isna(low):
+    if pd.isna(low) or low == high:  # A few splits that agree exactly show nothing of the noise.
         return (
             f"{_REMOVAL} changed balanced accuracy by {change}. These splits give no valid "
             "interval, so this cannot be told from noise."
@@ -111,9 +117,10 @@ def optimistic_end(c: float, a: float, n_removed: int) -> str:
     )
 
 
-def _confounded(model: ModelEvidence) -> list[str]:
-    deciding = model.samples.associations.query("technical and link == 'decides'")
-    if deciding.empty or not model.guessing["beats_guessing"]:
+def confounded_result(samples: SampleEvidence, beats_guessing: bool) -> list[str]:
+    """What a good result is worth, if a technical annotation all but decides the class."""
+    deciding = samples.associations.query("technical and link == 'decides'")
+    if deciding.empty or not beats_guessing:
         return []
     return [
         f"That is no evidence of a biological difference: recognising {deciding.index[0]!r} "
@@ -185,7 +192,10 @@ def _removal(model: ModelEvidence) -> list[str]:
         ]
     if not removals["n_removed"].any():
         return [f"{_REMOVAL} changed nothing: no training set had one."]
-    return [removal_verdict(model.differences.loc[("D", "balanced_accuracy"), :])]
+    verdict = removal_verdict(model.differences.loc[("D", "balanced_accuracy"), :])
+    if model.samples.found is not None and model.samples.suspects.empty:
+        return [f"Judged afresh, some training sets had suspects of their own. {verdict}"]
+    return [verdict]
 
 
 def _doubtful_errors(model: ModelEvidence) -> list[str]:
@@ -204,6 +214,6 @@ def _doubtful_errors(model: ModelEvidence) -> list[str]:
     samples = "one sample" if n_doubtful == 1 else f"{n_doubtful:,} samples"
     return [
         f"Of the classifier's errors, {number(doubtful['share_of_errors'], '.0%')} fall on the "
-        f"{samples} whose label is in doubt. Those may be "
-        "errors of the label, and not of the classifier."
+        f"{samples} whose label is in doubt. Those may be errors of the label, and not of the "
+        "classifier."
     ]

@@ -14,7 +14,7 @@ from .._phrases import counted
 from .._validation import take_rows
 from ._model_description import decline_promise, describe_model
 from ._page import notebook_frame, render_page
-from ._wording import series
+from ._wording import MOST_NAMED, series
 
 _MOST_EXPLAINED = 50
 _GENES_SHOWN = 5
@@ -140,8 +140,8 @@ def _declined(assessment: pd.DataFrame) -> str:
         return "No sample is declined."
     verb = "is" if len(names) == 1 else "are"
     return (
-        f"{counted(len(names), 'sample')} {verb} declined: {series(names, 8)}. The prediction for "
-        "a declined sample should not be trusted."
+        f"{counted(len(names), 'sample')} {verb} declined: {series(names, MOST_NAMED)}. The "
+        "prediction for a declined sample should not be trusted."
     )
 
 

@@ -46,13 +46,7 @@ class SampleEvidence:
         self.sheet = pd.DataFrame(index=self.names)
         if annotations is not None:
             self.sheet = _without_labels(design.rows_of(annotations, self.names), self.y)
-        self.batch_name = None
-        if batch is not None:
-            batches = check_per_sample(batch, self.sheet, "batch")
-            own_name = getattr(batch, "name", None) or "batch"
-            columns = _columns_equal_to(batches, self.sheet)
-            self.batch_name = columns[0] if columns and own_name not in columns else own_name
-            self.sheet[self.batch_name] = pd.Categorical(batches)
+        self.batch_name = None if batch is None else _enter_batches(batch, self.sheet)
         self.is_gappy = pd.Series(False, self.names)
         if gappy_samples is not None:
             self.is_gappy[:] = check_mask(gappy_samples, self.sheet, "gappy_samples")
@@ -197,6 +191,20 @@ def _without_labels(sheet: pd.DataFrame, y: pd.Series | None) -> pd.DataFrame:
         return sheet.copy()
     copies = _columns_equal_to(y.to_numpy(), sheet)
     return sheet.drop(columns=[name for name in copies if not design.is_technical(name)])
+
+
+def _enter_batches(batch: Any, sheet: pd.DataFrame) -> Any:
+    """Make the batches a categorical column of the sheet, and give its name."""
+    batches = check_per_sample(batch, sheet, "batch")
+    name = getattr(batch, "name", None) or "batch"
+    copies = _columns_equal_to(batches, sheet)
+    if copies and name not in copies:
+        name = copies[0]
+    column = pd.Series(batches, sheet.index)
+    if name in sheet:
+        column = column.astype(object).where(sheet[name].notna())  # A blank in the sheet stays one.
+    sheet[name] = pd.Categorical(column)
+    return name
 
 
 def _columns_equal_to(values: np.ndarray, sheet: pd.DataFrame) -> list[Any]:

@@ -5,9 +5,9 @@ import pandas as pd
 from .._phrases import counted
 from ..design import SuspectGroup
 from ._sample_evidence import SampleEvidence
-from ._wording import number, series
+from ._twin_sentences import twin_sentences
+from ._wording import MOST_NAMED, number, series
 
-_MOST_NAMED = 8
 _MOST_LINKED = 3
 
 
@@ -30,7 +30,7 @@ def sample_sentences(evidence: SampleEvidence) -> list[str]:
         *_suspects(evidence),
         *_unjudged(evidence),
         *_contradictions(evidence.contradictions),
-        *_twins(evidence.twins),
+        *twin_sentences(evidence),
     ]
 
 
@@ -53,7 +53,7 @@ def _decides(deciding: pd.DataFrame) -> str:
         "analysis of these samples can separate the two."
     )
     if len(deciding) > 1:
-        sentence += f" The same holds for {series(map(repr, deciding.index[1:]), _MOST_NAMED)}."
+        sentence += f" The same holds for {series(map(repr, deciding.index[1:]), MOST_NAMED)}."
     return sentence
 
 
@@ -108,7 +108,7 @@ def _suspects(evidence: SampleEvidence) -> list[str]:
         ("Flagged for having far more gaps (missing values) than the others", rest.index[is_gappy]),
     ):
         if len(names):
-            sentences.append(f"{finding}: {series(names, _MOST_NAMED)}.")
+            sentences.append(f"{finding}: {series(names, MOST_NAMED)}.")
     return sentences
 
 
@@ -118,7 +118,7 @@ def _group(group: SuspectGroup) -> str:
         cause = f"What sets them apart is the annotation {group.annotation!r}: {group.value}."
     return (
         f"One group of {len(group.samples):,} suspects resemble each other, and are one finding: "
-        f"{series(group.samples, _MOST_NAMED)}. {cause}"
+        f"{series(group.samples, MOST_NAMED)}. {cause}"
     )
 
 
@@ -142,29 +142,7 @@ def _contradictions(contradictions: pd.DataFrame) -> list[str]:
         ]
         sentences.append(
             f"Expression predicts the annotation {name!r} almost perfectly, but contradicts it in "
-            f"{series(samples, _MOST_NAMED)}. The record may be wrong, or the sample swapped or "
+            f"{series(samples, MOST_NAMED)}. The record may be wrong, or the sample swapped or "
             "unusual."
-        )
-    return sentences
-
-
-def _twins(twins: pd.DataFrame) -> list[str]:
-    sentences = []
-    at_odds = [
-        f"{pair['sample']} ({pair['class']}) with {pair['other']} ({pair['other_class']})"
-        for _, pair in twins[~twins["same_class"].astype(bool)].iterrows()
-    ]
-    if at_odds:
-        sentences.append(
-            "Alike enough to be replicates of one sample, but with different labels: "
-            f"{series(at_odds, _MOST_NAMED)}."
-        )
-    agreeing = twins[twins["same_class"].astype(bool)]
-    if len(agreeing):
-        closest = f"{agreeing['sample'].iloc[0]} and {agreeing['other'].iloc[0]}"
-        pairs = f"{len(agreeing):,} pairs of samples, such as {closest},"
-        sentences.append(
-            f"{closest if len(agreeing) == 1 else pairs} are too alike to be independent, as with "
-            "replicates or a shared fault."
         )
     return sentences

@@ -65,8 +65,9 @@ class TrainingReport:
             self.tables["outliers"] = samples.tables["outliers"]
         self.findings = ["Its performance was not measured, so nothing shows that it works."]
         if validation is not None:
+            evidence = None if samples is None else samples._evidence
             self.findings = [
-                *validation_sentences(validation),
+                *validation_sentences(validation, evidence),
                 "These figures hold for samples from the same source. Before use on another "
                 "platform or in another laboratory, validate the model on a cohort from there.",
             ]

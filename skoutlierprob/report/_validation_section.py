@@ -8,7 +8,8 @@ import pandas as pd
 from ..diagnosis import Validation
 from ..plotting import DeclineCurveDisplay, ProbabilityCalibrationDisplay
 from ._images import render_figure
-from ._performance_sentences import against_guessing, recall_by_class
+from ._performance_sentences import against_guessing, confounded_result, recall_by_class
+from ._sample_evidence import SampleEvidence
 from ._wording import percent
 
 # The measures on the page. With more than two classes, the means over classes say little.
@@ -17,7 +18,9 @@ _OF_TWO_CLASSES = (*_OF_ANY_CLASSES[:2], "sensitivity", "specificity", "ppv", "n
 _FIGURE_HEIGHT = 3.0  # Inches.
 
 
-def validation_sentences(validation: Validation) -> list[str]:
+def validation_sentences(
+    validation: Validation, samples: SampleEvidence | None = None
+) -> list[str]:
     """Word the performance on all samples, and then on the accepted ones."""
     summary = validation.summary()
     recall = validation.recall().loc["all"]
@@ -38,8 +41,10 @@ def validation_sentences(validation: Validation) -> list[str]:
         "guessing_balanced_accuracy": chance,
         "beats_guessing": balanced["low"] > chance,
     }
+    caveats = [] if samples is None else confounded_result(samples, guessing["beats_guessing"])
     return [
         against_guessing(pd.Series(guessing)),
+        *caveats,
         recall_by_class(recall["value"], validation.y.iloc[:: validation.n_repeats]),
         _declining(summary, "balanced_accuracy"),
     ]

@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+MOST_NAMED = 8  # Samples in one sentence of an opening.
+
 
 def number(value: float, spec: str = ".3f") -> str:
     """A dash for what is not defined, a true minus sign, and no sign on a rounded zero."""

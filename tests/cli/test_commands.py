@@ -11,9 +11,9 @@ import pytest
 
 from skoutlierprob import BootstrapOutlierProbability, LogExpression, compare_strategies
 from skoutlierprob.cli import _detect, _report
-from skoutlierprob.cli._analysis import REPORT_FILES
-from skoutlierprob.cli._csv import to_csv
+from skoutlierprob.cli._files import file_names, to_csv
 from skoutlierprob.detection import DETECTORS
+from skoutlierprob.report import TABLE_NAMES
 
 pytestmark = pytest.mark.usefixtures("study")
 
@@ -67,7 +67,8 @@ def test_report_of_counts_equals_the_library(study, run):
     assert "15 donors by the annotation 'Patient ID'" in err
     assert "(diagonal linear discriminant analysis, 7 genes)" in out
     assert "its mean cost is" in out
-    assert {"report.html", "outliers.csv", "class_recall.csv"} < written() < set(REPORT_FILES)
+    assert {"report.html", "outliers.csv", "class_recall.csv"} < written()
+    assert written() < set(file_names(TABLE_NAMES))
     expected = compare_strategies(
         counts,
         sheet["class"],
@@ -133,6 +134,7 @@ def test_donors_reach_the_comparison_and_ctrl_c_leaves_nothing(options, n_donors
         ("--column block", "a class of at least 5"),
         ("--groups ward", "'ward', but the annotations are"),
         ("--batch ward", "--batch names 'ward'"),
+        ("--batch block", "no two samples share a value"),
         ("--batch block --no-batch", "contradicts"),
         ("--costs y.csv", "Cannot read the costs"),
         ("--costs x.csv", "no costs for 'normal', 'tumour'"),

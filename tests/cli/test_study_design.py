@@ -75,6 +75,60 @@ def test_a_small_batch_makes_no_outliers_or_else_one_finding(analyse, rng):
     assert outliers()["suspect_group"].dropna().index.tolist() == [f"S00{i}" for i in range(6)]
 
 
+def test_a_blank_batch_makes_no_suspect(analyse, rng):
+    batch = np.repeat([1.0, 2.0, 3.0], 10)
+    values = logs(rng, 30) + rng.normal(size=(4, 300))[batch.astype(int)]
+    batch[::10] = np.nan
+    analyse("detect", values, "--detectors combined", label=["a", "b"] * 15, batch=batch)
+    assert not outliers()["outlier"].any()
+    assert outliers()["batch"].isna().sum() == 3
+
+
+@pytest.mark.parametrize(
+    ("column", "ending"),
+    [("plate", "No sample is flagged"), ("tray", "'tray' explains them"), (None, "small batches")],
+)
+def test_strong_batches_are_not_called_mislabelled_replicates(analyse, rng, column, ending):
+    batch = np.arange(48) // 6
+    values = logs(rng, 48) + rng.normal(0, 1.5, (8, 300))[batch]
+    sheet = {column: batch} if column else {}
+    printed = analyse("detect", values, "--detectors combined", label=["a", "b"] * 24, **sheet)
+    assert ending in printed
+    assert "replicates of one sample" not in printed
+    assert ("oo alike" in printed) == (column != "plate")
+
+
+def test_sheet_columns_named_like_results_are_all_kept(analyse, rng):
+    sheet = {"outlier": range(8), "sheet_outlier": range(8, 16)}
+    values = logs(rng, 8)
+    values[0] = rng.permutation(values[0])
+    analyse("detect", values, "--detectors combined", label=["a", "b"] * 4, **sheet)
+    kept = outliers().loc["S000", ["outlier", "sheet_sheet_outlier", "sheet_outlier"]]
+    assert kept.tolist() == [True, 0, 8]
+
+
+def test_slow_second_opinions_run_only_on_request(analyse, rng, monkeypatch):
+    values = logs(rng, 160, 40)
+    label = ["a"] * 151 + ["b"] * 9
+    analyse("detect", values, "--resamples 20", label=label)
+    assert "bagplot_outlier" in outliers()
+    assert "pca_grid_outlier" not in outliers()
+    monkeypatch.setattr("skoutlierprob.cli._verdicts._LARGEST_COHORT", 159)
+    analyse("detect", values, "--resamples 20", label=label)
+    assert "bagplot_outlier" not in outliers()
+    analyse("detect", values, "--resamples 20 --detectors combined pca_grid", label=label)
+    assert "pca_grid_outlier" in outliers()
+
+
+def test_a_model_of_confounded_classes_is_said_to_prove_nothing(analyse, rng):
+    values = logs(rng, 20)
+    values[10:] += rng.normal(0, 0.5, 300)
+    label = np.repeat(["a", "b"], 10)
+    printed = analyse("train", values, "--repeats 2", label=label, plate=np.repeat([1, 2], 10))
+    assert printed.startswith("Caution: Class and 'plate' cannot be told apart")
+    assert "no evidence of a biological difference" in printed.partition("How good")[2]
+
+
 def test_what_holds_only_within_batches_fails_with_batches_left_out(analyse, rng):
     batch = np.repeat(np.arange(12), 8)
     label = (np.arange(96) % 8 < np.where(batch % 2, 7, 1)).astype(int)

@@ -23,6 +23,7 @@ from skoutlierprob.report._wording import number, series
         (0.05, -0.01, 0.11, "interval −1.0 to +11.0), which cannot be told from noise"),
         (0.05, 0.0, 0.1, "cannot be told from noise"),
         (0.05, np.nan, np.nan, "no valid interval"),
+        (-0.005, -0.005, -0.005, "no valid interval"),
         (0.0, 0.0, 0.0, "the same in every split"),
         (np.nan, np.nan, np.nan, "could not be measured"),
     ],
@@ -43,6 +44,13 @@ def test_only_an_interval_without_zero_is_more_than_noise(mean, low, high, words
 )
 def test_c_is_worded_as_it_came_out(c, n_removed, words):
     assert words in optimistic_end(c, 0.9, n_removed)
+
+
+def test_a_result_below_guessing_is_not_said_to_equal_it():
+    result = {"balanced_accuracy": 0.3, "low": 0.16, "high": 0.48, "beats_guessing": False}
+    sentence = against_guessing(pd.Series(result | {"guessing_balanced_accuracy": 0.5}))
+    assert "no better than guessing" in sentence
+    assert "cannot be told" not in sentence
 
 
 def test_numbers_and_lists():

@@ -20,8 +20,7 @@ def outliers(evidence: SampleEvidence) -> pd.DataFrame | None:
     support_table = pd.DataFrame(
         {name: part.reindex(verdicts.index) for name, part in support.items()}
     )
-    taken = {"sample", *verdicts, *support}
-    sheet = evidence.sheet.rename(columns=lambda name: f"sheet_{name}" if name in taken else name)
+    sheet = _with_free_names(evidence.sheet, {"sample", *verdicts, *support})
     parts = [verdicts.loc[:, :"reason"], support_table, sheet, verdicts.loc[:, "n_flags":]]
     return pd.concat(parts, axis=1, sort=False).rename_axis("sample")
 
@@ -52,6 +51,17 @@ def annotation_contradictions(evidence: SampleEvidence) -> pd.DataFrame | None:
     if evidence.found is None or evidence.contradictions.empty:
         return None
     return evidence.contradictions
+
+
+def _with_free_names(sheet: pd.DataFrame, taken: set) -> pd.DataFrame:
+    """The sheet, with `sheet_` in front of each name that is taken."""
+    renamed = {}
+    for name in taken.intersection(sheet):
+        free = f"sheet_{name}"
+        while free in sheet:
+            free = f"sheet_{free}"
+        renamed[name] = free
+    return sheet.rename(columns=renamed)
 
 
 def _listed_genes(evidence: SampleEvidence) -> pd.Series:
