@@ -195,3 +195,23 @@ def test_a_gross_outlier_does_not_hide_a_wrong_label(rng):
     X[0] *= 1e6
     y[1] = 0
     assert fit(X, y).outlier_kind_[:3].tolist() == ["unlike_class", "label_conflict", None]
+
+
+@pytest.mark.parametrize(("n_classes", "size"), [(8, 3), (12, 5)])
+def test_many_small_classes_raise_few_flags(n_classes, size, rng):
+    y = np.repeat(np.arange(n_classes), size)
+    flags = []
+    for _ in range(6):
+        X, _ = clean_cohort("latent", len(y) // 2, 0, rng)
+        X += rng.normal(size=(n_classes, 1000))[y]
+        X[0] = rng.permutation(X[0])
+        flags.append(fit(X, y).outlier_mask_)
+    assert np.all(flags, axis=0)[0]
+    assert np.mean(flags, axis=0)[1:].mean() <= 0.02
+
+
+def test_a_small_class_of_which_two_fifths_are_wrong_labels(rng):
+    X, y = clean_cohort("independent", 60, 4, rng)
+    X, y = X[:66], y[:66]
+    y[:4] = 1
+    assert flagged(fit(X, y)) == [0, 1, 2, 3]

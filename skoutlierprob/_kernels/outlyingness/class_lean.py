@@ -33,6 +33,9 @@ _BEYOND_ANY_TAIL = 8  # Spreads from its class, where even a smaller lean is a m
 # Far beyond the rival, a sample is no more like it. Classes that hardly differ have their cut-off
 # out there, and so get no flags.
 _FARTHEST_POSITION = 1.25
+_USUAL_REMOTENESS = 1.5  # Sound samples differ this much in noise; beyond it, leans count less.
+_LARGEST_SCALE_RATIO = 2  # Tumours lean about twice as widely as their normal tissue.
+_SHARED_DEGREES = 10  # The weight of the variance of all pairs of classes, against one pair's.
 _DOUBT_DEGREES = 2  # The spread is at least this over the degrees of freedom of the two classes.
 
 
@@ -84,22 +87,35 @@ def best_rivals(affinities: Affinities, plan: Plan) -> np.ndarray:
 
 
 def _scale_of_leans(leans: np.ndarray, plan: Plan, resamples: np.ndarray) -> _Scale:
-    deviations = deviations_from_medians(leans, plan)
-    own_scales = np.array([robust_scale(deviations[rows]) for rows in plan.members])
-    sizes = plan.sizes
-    pair_sizes = sizes[:, None] + sizes
-    squares = sizes[:, None] * own_scales**2
-    pair_scales = np.sqrt((squares + squares.T) / pair_sizes)
-    limits = TRIM * np.maximum(own_scales, pair_scales) + 1e-9
-    ordinary = np.abs(deviations) <= limits[plan.labels]
-
+    ordinary = _ordinary_leans(leans, plan)
     centres, squares, degrees = resampled_moments(leans, ordinary, plan, resamples)
-    of_pair = (squares + squares.mT) / np.maximum(degrees + degrees.mT, 1)
+    degrees *= 1 - np.eye(len(plan.members))  # A class is no rival of its own.
+    # A class's variance is shrunk towards its pair's, and that towards the variance of all pairs.
+    of_all = squares.sum(axis=(1, 2)) / np.maximum(degrees.sum(axis=(1, 2)), 1)
+    of_pair = squares + squares.mT + _SHARED_DEGREES * of_all[:, None, None]
+    of_pair /= degrees + degrees.mT + _SHARED_DEGREES
     of_class = (squares + of_pair) / (degrees + 1)
     gaps = np.maximum(-(centres + centres.mT), 1e-9)
     spreads = np.sqrt((of_class + of_pair) / 2) / gaps
+    pair_sizes = plan.sizes[:, None] + plan.sizes
     doubt = _DOUBT_DEGREES / np.maximum(pair_sizes - 2, 1)
     return _Scale(centres, gaps, np.hypot(spreads, doubt))
+
+
+def _ordinary_leans(leans: np.ndarray, plan: Plan) -> np.ndarray:
+    """Samples × rivals: whether a lean is near its class's median."""
+    deviations = deviations_from_medians(leans, plan)
+    limits = np.zeros((len(plan.members), len(plan.members)))
+    for label in plan.classes:
+        rows = plan.members[label]
+        own_scales = robust_scale(deviations[rows])
+        for rival in plan.classes:
+            both = np.append(deviations[rows, rival], deviations[plan.members[rival], label])
+            pair_scale = robust_scale(both)
+            # A small class may be nearly half wrong labels, which inflate its own scale.
+            scale = min(max(own_scales[rival], pair_scale), _LARGEST_SCALE_RATIO * pair_scale)
+            limits[label, rival] = TRIM * scale
+    return np.abs(deviations) <= limits[plan.labels] + 1e-9
 
 
 def _cutoffs(spreads: np.ndarray, shares: np.ndarray, evidence: float) -> np.ndarray:
@@ -123,6 +139,6 @@ def _worst_leans(
         positions = leans[rows][:, rivals].T - scale.centres[:, label, rivals, None]
         positions /= scale.gaps[:, label, rivals, None]
         ratios = np.minimum(positions, _FARTHEST_POSITION) / cutoffs[:, label, rivals, None]
-        ratios /= remoteness[rows][:, rivals].T
+        ratios /= np.maximum(remoteness[rows][:, rivals].T / _USUAL_REMOTENESS, 1)
         scores[:, rows] = np.fmax.reduce(ratios, axis=1)
     return scores

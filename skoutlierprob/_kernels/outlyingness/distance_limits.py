@@ -35,12 +35,16 @@ _LARGEST_SHIFT = 0.25  # Of a class's mean, as a share of the limit: classes may
 # uniform cohort does not flag a few percent of extra variance.
 _DOUBT_DEGREES = 4
 _LEAST_DOUBT = 0.1
+# In a small class, neighbours share their distances, so its spread looks smaller than it is. Many
+# such classes do not mend that, and a class borrows the degrees of freedom of only so many.
+_CLASSES_FOR_DOUBT = 2
+_CLASSES_FOR_WIDENING = 4
 
 
 def robust_z(measures: np.ndarray, plan: Plan) -> np.ndarray:
     """Samples × measures, from each class's median and the MAD of all classes."""
     deviations = deviations_from_medians(measures, plan)
-    return deviations / _with_doubt(robust_scale(deviations[plan.judged]), plan)
+    return deviations / _with_doubt(robust_scale(deviations[plan.judged]), plan)[plan.labels]
 
 
 def distance_outlyingness(
@@ -52,7 +56,7 @@ def distance_outlyingness(
     shared = squares.sum(axis=1, keepdims=True) / np.maximum(degrees.sum(axis=1, keepdims=True), 1)
     variances = (squares + _SHARED_DEGREES * shared) / (degrees + _SHARED_DEGREES)
     # Like Student's t, this is 1.8 for three against three, and 1.1 for 80 samples.
-    widening = 1 + 8 / (_degrees(plan) + 6)
+    widening = 1 + 8 / (_degrees(plan, _CLASSES_FOR_WIDENING) + 6)
     limits = z_cutoff * _STRICTNESS * widening * _with_doubt(np.sqrt(variances), plan)
     largest_shifts = _LARGEST_SHIFT * limits
     means += np.clip(_shifts_to_shared_centre(measures, plan), -largest_shifts, largest_shifts)
@@ -68,9 +72,13 @@ def _shifts_to_shared_centre(measures: np.ndarray, plan: Plan) -> np.ndarray:
 
 
 def _with_doubt(spreads: np.ndarray, plan: Plan) -> np.ndarray:
-    doubt = max(_DOUBT_DEGREES / (_degrees(plan) + 1), _LEAST_DOUBT) * _TYPICAL_SPREADS
-    return np.hypot(np.minimum(spreads, _LARGEST_SPREAD), doubt)
+    """Classes × measures, for each resample if `spreads` has that axis."""
+    degrees = _degrees(plan, _CLASSES_FOR_DOUBT)
+    doubts = np.maximum(_DOUBT_DEGREES / (degrees + 1), _LEAST_DOUBT) * _TYPICAL_SPREADS
+    return np.hypot(np.minimum(spreads, _LARGEST_SPREAD), doubts)
 
 
-def _degrees(plan: Plan) -> float:
-    return float((plan.sizes[plan.classes] - 1).sum())
+def _degrees(plan: Plan, most_classes: int) -> np.ndarray:
+    """A column of each class's degrees of freedom: the cohort's, up to so many times its own."""
+    own = np.maximum(plan.sizes - 1, 1)
+    return np.minimum(own[plan.classes].sum(), most_classes * own)[:, None]
