@@ -20,8 +20,8 @@ class CombinedDetector(HeldOutDetector):
 
     so that one which reaches 71% of both cut-offs, as impure tissue does, is detected too.
 
-    A flag's kind is "label_conflict" if the sample leans notably to another class, and more
-    strongly than it differs from the samples of all classes. Otherwise it is "unlike_class".
+    A flag's kind is "label_conflict" if the sample leans notably to another class, unless it
+    differs still more from the samples of all classes. Otherwise it is "unlike_class".
 
     Parameters
     ----------
@@ -73,8 +73,14 @@ class CombinedDetector(HeldOutDetector):
         near_misses = np.hypot(unlike.clip(0, 1), conflict.scores.clip(0, 1))
         scores = np.fmax(unlike, conflict.scores)
         scores = np.where(near_misses > 0, np.fmax(scores, near_misses), scores)
-        # The residual is from all classes, so it stays small for a sample that is merely in the
-        # wrong one.
-        residuals = typical_scores(by_measure[..., RESIDUAL])
-        in_conflict = (typical_scores(conflict.scores) > residuals) & conflict.leans_to_rival
-        return conflict._replace(scores=scores, in_conflict=in_conflict)
+        return conflict._replace(scores=scores, in_conflict=_in_conflict(conflict, by_measure))
+
+
+def _in_conflict(conflict: Judgement, by_measure: np.ndarray) -> np.ndarray:
+    """Whether another class explains each sample better than a fault does."""
+    leans = typical_scores(conflict.scores)
+    # The residual is from all classes, so it stays small for a sample that is merely in the wrong
+    # one. It can still look large, if the right class varies more than the labelled one.
+    residuals = typical_scores(by_measure[..., RESIDUAL])
+    is_plain = (leans > 1) & (leans > residuals / 2)
+    return is_plain | (conflict.leans_to_rival & (leans > residuals))

@@ -36,6 +36,8 @@ _FARTHEST_POSITION = 1.25
 _USUAL_REMOTENESS = 1.5  # Sound samples differ this much in noise; beyond it, leans count less.
 _LARGEST_SCALE_RATIO = 2  # Tumours lean about twice as widely as their normal tissue.
 _SHARED_DEGREES = 10  # The weight of the variance of all pairs of classes, against one pair's.
+# In few samples, choosing the best view flatters the spread. With so many, it is doubled.
+_FLATTERED_SAMPLES = 12
 _DOUBT_DEGREES = 2  # The spread is at least this over the degrees of freedom of the two classes.
 
 
@@ -97,9 +99,9 @@ def _scale_of_leans(leans: np.ndarray, plan: Plan, resamples: np.ndarray) -> _Sc
     of_class = (squares + of_pair) / (degrees + 1)
     gaps = np.maximum(-(centres + centres.mT), 1e-9)
     spreads = np.sqrt((of_class + of_pair) / 2) / gaps
-    pair_sizes = plan.sizes[:, None] + plan.sizes
-    doubt = _DOUBT_DEGREES / np.maximum(pair_sizes - 2, 1)
-    return _Scale(centres, gaps, np.hypot(spreads, doubt))
+    pair_degrees = np.maximum(plan.sizes[:, None] + plan.sizes - 2, 1)
+    spreads *= min(1 + (_FLATTERED_SAMPLES / plan.sizes.sum()) ** 2, 2)
+    return _Scale(centres, gaps, np.hypot(spreads, _DOUBT_DEGREES / pair_degrees))
 
 
 def _ordinary_leans(leans: np.ndarray, plan: Plan) -> np.ndarray:
