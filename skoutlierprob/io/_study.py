@@ -187,14 +187,14 @@ def read_study(
     elif labels is not None:
         column = str(labels)
 
+    if isinstance(sample_columns, str):
+        sample_columns = [sample_columns]
     request = Request(
         notes=notes,
         samples_in=samples_in,
         decimal=decimal,
         measurement=measurement,
-        sample_columns=[sample_columns]
-        if isinstance(sample_columns, str)
-        else sample_columns or [],
+        sample_columns=[] if sample_columns is None else list(sample_columns),
         count_column=count_column,
         shared_genes=shared_genes,
         layer=layer,
@@ -213,7 +213,8 @@ def read_study(
             matrix = sum_to_genes(matrix, read_transcript_table(table), notes)
     with naming(sheet_path or source.path):
         matrix, column = annotate(matrix, given, column, notes)
-        matrix = set_aside(matrix, find_copies(matrix.X, matrix.samples, notes))
+    with naming(source.path):
+        matrix = set_aside(matrix, find_copies(matrix.X, matrix.samples, column, notes))
     return Study(
         X=matrix.X,
         y=None if column is None else matrix.samples[column].copy(),

@@ -31,12 +31,12 @@ def read(write):
 def test_a_copy_of_the_labels_is_set_aside_whatever_its_name(read, codes, kind, transposed):
     study = read(np.repeat(codes, 15), kind=kind, transposed=transposed)
     assert study.X.shape == (30, 300)
-    assert study.notes == ("Set aside 'G999' of the matrix: no gene, but a copy of 'class'.",)
+    assert study.notes == ("Set aside 'G999' of the matrix: the values copy 'class'.",)
 
 
 @pytest.mark.parametrize(("name", "at"), [("G999", 0), ("G999", 300), ("is_ill", 150)])
 def test_a_small_study_of_low_counts_goes_by_place_or_name(read, name, at):
-    assert name not in read([1] * 6 + [0] * 6, name, "low counts", at).X
+    assert name not in read([2] * 3 + [1] * 3, name, "low counts", at).X
 
 
 @pytest.mark.parametrize("odd_one", [0, np.nan])
@@ -68,7 +68,7 @@ def test_such_a_row_can_be_the_labels(write):
 )
 def test_a_copy_of_another_annotation(read, row, annotation):
     study = read(row, sheet={"other": annotation})
-    assert study.notes == ("Set aside 'G999' of the matrix: no gene, but a copy of 'other'.",)
+    assert study.notes == ("Set aside 'G999' of the matrix: the values copy 'other'.",)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_a_copy_of_another_annotation(read, row, annotation):
     [
         ([9.1, 9.4, 8.8, 9.0, 9.3, 9.2] + [0] * 6, "XIST", "logs"),
         ([31, 40, 40, 52, 28, 33] + [0] * 6, "XIST", "low counts"),
-        ([1] * 6 + [0] * 6, "G999", "low counts"),
+        ([1] * 4 + [0] * 4, "G999", "low counts"),
         ([1, 1, 2, 1, 3, 1] * 3 + [0] * 18, "XIST", "low counts"),
         ([3, 0, 1, 7, 2, 2] * 2, "y", "low counts"),
         (np.linspace(5.1, 6.3, 12), "SEX", "logs"),
@@ -92,3 +92,13 @@ def test_samples_that_are_present_twice_lose_no_gene(write):
     X = X.add_prefix("G").add_prefix("S", axis=0)
     sheet = pd.DataFrame({"class": np.repeat(["a", "b"], 8), "mouse": np.arange(16) // 2}, X.index)
     assert read_study(write(X.T.to_csv()), write(sheet.to_csv(), "sheet.csv")).X.shape == (16, 30)
+
+
+@pytest.mark.parametrize("size", [5, 7, 10])
+def test_an_exact_code_of_the_labels_needs_no_odd_name_or_place(read, size):
+    assert "G999" not in read([1] * size + [0] * size, kind="low counts").X
+
+
+def test_a_matrix_of_annotation_only_is_refused(write):
+    with pytest.raises(ValueError, match="no genes, only sample annotation: 'Status'"):
+        read_study(write("gene,S1,S2,S3\nStatus,0,1,1\n"))
