@@ -34,7 +34,11 @@ def find_gaps(measured: Measured, kind: ValueScale) -> np.ndarray:
     if kind in ("counts", "abundances"):
         return gaps
     # Where a sample has negative values, a zero is a measurement like its neighbours.
-    for row in np.flatnonzero(measured.lowest == 0):
+    may_have_gaps = measured.lowest == 0
+    if kind == "log":  # The first genes rule out the logs of counts, at little cost.
+        first = measured.values[:, :100]
+        may_have_gaps &= ~((first > 0) & (first < _LOWEST_LOG_INTENSITY)).any(axis=1)
+    for row in np.flatnonzero(may_have_gaps):
         sample = measured.values[row]
         is_zero = sample == 0
         if kind == "intensities" or np.array_equal(is_zero, sample < _LOWEST_LOG_INTENSITY):

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._containers import KeepsSampleNamesMixin
 from .._kernels.statistics.size_factors import MILLION, average_profile, resolutions, trimmed_sizes
 from .._kernels.statistics.value_scale import LARGEST_LOG, ValueScale
-from ._columns import keep_columns
+from ._columns import narrower
 from ._description import describe_preparation
 from ._gaps import find_gaps, gap_limit, gap_shares, genes_missing_in_class
 from ._measured import Measured, check_scale, decide_kind, read_values
@@ -51,7 +51,8 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
 
     Gaps are NaN, masked values, and zeros among intensities or their logs. They get the gene's
     mean, except in a sample with far more gaps than the others, where they count as not detected,
-    so that a detector finds it. All that involves other samples is learned in :meth:`fit`.
+    so that a detector finds it. A few samples on another scale than the rest are kept for the same
+    reason, with a `MixedScaleWarning`. All that involves other samples is learned in :meth:`fit`.
 
     Parameters
     ----------
@@ -199,11 +200,10 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         measured = read_values(self, X, reset=False)
         check_scale(measured, self.values_, self.has_large_values_, X)
         gaps = find_gaps(measured, self.values_)
-        signal = self._signal(measured.values, gaps)
-        if self.values_ != "log":
-            self._to_per_million(signal)
-        logs = self._kept_logs(signal, self._one_read(signal, measured))
-        return self._fill(logs, gaps)
+        signal = self._signal(measured, gaps)
+        scales = self._scales(signal)
+        one_read = self._one_read(signal, measured) * scales
+        return self._fill(self._kept_logs(signal, scales, one_read), gaps)
 
     def gappy_samples(self, X: Any) -> np.ndarray:
         """Tell which samples have far more gaps than the training samples.
@@ -307,19 +307,18 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         measured = read_values(self, X, reset=True)
         self.values_ = decide_kind(measured.values) if self.values == "auto" else self.values
         self.has_large_values_ = bool((measured.highest > LARGEST_LOG).mean() > 0.5)
-        check_scale(measured, self.values_, self.has_large_values_, X)
+        is_stray = check_scale(measured, self.values_, self.has_large_values_, X)
         gaps = find_gaps(measured, self.values_)
         self._learn_gaps(gaps, X, y)
 
-        signal = self._signal(measured.values, gaps)
+        signal = self._signal(measured, gaps)
         self._learn_sizes(signal)
-        if self.values_ != "log":
-            self._to_per_million(signal)
-        one_read = self._one_read(signal, measured)
+        scales = self._scales(signal)
+        one_read = self._one_read(signal, measured) * scales
         self.pseudo_count_ = self._choose_pseudo_count(one_read, measured)
-        self.support_ = self._choose_genes(signal, gaps)
-        logs = self._kept_logs(signal, one_read)
-        self._learn_fillings(logs, gaps)
+        self.support_ = self._choose_genes(signal, scales, gaps)
+        logs = self._kept_logs(signal, scales, one_read)
+        self._learn_fillings(logs, gaps, is_stray)
         return self._fill(logs, gaps)
 
     def _check_parameters(self) -> None:
@@ -345,12 +344,21 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         if y is not None and self._n_gaps:
             self.genes_missing_in_class_ = genes_missing_in_class(gaps, X, y)
 
-    def _signal(self, values: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-        """The one working copy, with zeros for gaps and for negative intensities."""
-        signal = np.array(values, order="C")
-        if gaps.any():
+    def _signal(self, measured: Measured, gaps: np.ndarray) -> np.ndarray:
+        """The values in C order, with zeros for gaps and for unlogged values below zero.
+
+        If nothing has to change, this is a read-only view, and otherwise the one working copy.
+        """
+        has_gaps = gaps.any()
+        has_negatives = self.values_ != "log" and (measured.lowest < 0).any()
+        if measured.values.flags.c_contiguous and not has_gaps and not has_negatives:
+            view = measured.values.view()
+            view.flags.writeable = False
+            return view
+        signal = np.array(measured.values, order="C")
+        if has_gaps:
             signal[gaps] = 0
-        if self.values_ == "intensities":
+        if has_negatives:
             np.maximum(signal, 0, out=signal)
         return signal
 
@@ -364,19 +372,22 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         if self.normalization == "tmm":
             self.anchor_genes_, self.anchor_logs_ = average_profile(signal)
 
-    def _to_per_million(self, signal: np.ndarray) -> None:
+    def _scales(self, signal: np.ndarray) -> np.ndarray:
+        """The factor that puts each sample in parts per million; 1 for logs."""
+        if self.values_ == "log":
+            return np.ones(len(signal), signal.dtype)
         if self.normalization == "none":
             sizes = np.full(len(signal), self.mean_total_ / MILLION)
         else:
             sizes = trimmed_sizes(signal, self.anchor_genes_, self.anchor_logs_)
         sizes[sizes == 0] = 1  # Such a sample is all zeros.
-        signal *= (1 / sizes[:, None]).astype(signal.dtype)
+        return (1 / sizes).astype(signal.dtype)
 
-    def _one_read(self, per_million: np.ndarray, measured: Measured) -> np.ndarray:
-        """What one read is worth in each sample, or 0 where that cannot be seen."""
+    def _one_read(self, signal: np.ndarray, measured: Measured) -> np.ndarray:
+        """The value of one read in each sample, or 0 where that cannot be seen."""
         if self.values_ not in ("counts", "abundances"):
-            return np.zeros(len(per_million))
-        return resolutions(per_million, has_zeros=measured.lowest == 0)
+            return np.zeros(len(signal))
+        return resolutions(signal, has_zeros=measured.lowest <= 0)
 
     def _choose_pseudo_count(self, one_read: np.ndarray, measured: Measured) -> float:
         """The level below which differences are noise, in parts per million."""
@@ -391,40 +402,65 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         noise = -negative.mean(dtype=np.float64) if negative.size else 0.0
         return max(_LEAST_EXPRESSION, float(noise) / self.mean_total_ * MILLION)
 
-    def _choose_genes(self, signal: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    def _choose_genes(self, signal: np.ndarray, scales: np.ndarray, gaps: np.ndarray) -> np.ndarray:
         if not self.drop_unexpressed:
             return np.ones(signal.shape[1], dtype=bool)
-        if self.values_ in ("counts", "abundances"):
-            return signal.max(axis=0) >= _LEAST_EXPRESSION
-        return np.logical_not(gaps.all(axis=0))
+        if self.values_ not in ("counts", "abundances"):
+            return ~gaps.all(axis=0)
+        is_expressed = np.zeros(signal.shape[1], dtype=bool)
+        for sample, scale in zip(signal, scales, strict=True):
+            is_expressed |= sample * scale >= _LEAST_EXPRESSION
+        return is_expressed
 
-    def _kept_logs(self, signal: np.ndarray, one_read: np.ndarray) -> np.ndarray:
-        """Logs of the kept genes, written over `signal`."""
-        logs = keep_columns(signal, self.support_)
-        if self.values_ == "log":
-            return logs
-        logs += self.pseudo_count_
-        # A zero says only "less than one read". In a failed library that is far above the
-        # pseudo-count, and taking its zeros for silent genes would make it look ordinary.
-        for row in np.flatnonzero(one_read / 2 > self.pseudo_count_):
-            np.maximum(logs[row], float(one_read[row]) / 2, out=logs[row])
-        return np.log2(logs, out=logs)
+    def _kept_logs(
+        self, signal: np.ndarray, scales: np.ndarray, one_read: np.ndarray
+    ) -> np.ndarray:
+        """Logs of the kept genes, written over `signal` if that is a working copy."""
+        columns = np.flatnonzero(self.support_)
+        if signal.flags.writeable:
+            logs = narrower(signal, len(columns))
+        else:
+            logs = np.empty((len(signal), len(columns)), signal.dtype)
+        keeps_all = self.support_.all()
+        # One sample stays in the cache through all of these steps.
+        for row, sample in enumerate(signal):
+            kept = sample if keeps_all else sample[columns]
+            if self.values_ == "log":
+                logs[row] = kept
+                continue
+            per_million = kept * scales[row]
+            per_million += self.pseudo_count_
+            # A zero says only "less than one read". In a failed library that is far above the
+            # pseudo-count, and taking its zeros for silent genes would make it look ordinary.
+            half_a_read = float(one_read[row]) / 2
+            if half_a_read > self.pseudo_count_:
+                np.maximum(per_million, half_a_read, out=per_million)
+            np.log2(per_million, out=logs[row])
+        return logs
 
-    def _learn_fillings(self, logs: np.ndarray, gaps: np.ndarray) -> None:
-        """Learn from the measured values. Gaps become NaN in `logs`."""
-        if self._n_gaps:
-            is_measured = ~gaps[:, self.support_]
-            logs[~is_measured] = np.nan
-            n_measured = is_measured.sum(axis=0)
-            sums = logs.sum(axis=0, dtype=np.float64, where=is_measured)
+    def _learn_fillings(self, logs: np.ndarray, gaps: np.ndarray, is_stray: np.ndarray) -> None:
+        """Learn from the measured values of the samples that are on the cohort's scale.
+
+        Gaps become NaN in `logs`.
+        """
+        is_usual = ~is_stray | is_stray.all()
+        if self._n_gaps or not is_usual.all():
+            is_gap = gaps[:, self.support_]
+            logs[is_gap] = np.nan
+            is_counted = ~is_gap & is_usual[:, None]
+            n_measured = is_counted.sum(axis=0)
+            sums = logs.sum(axis=0, dtype=np.float64, where=is_counted)
         else:
             n_measured = np.full(logs.shape[1], len(logs))
             sums = logs.sum(axis=0, dtype=np.float64)
-        self.undetected_level_ = float(np.nanmean(np.fmin.reduce(logs, axis=1)))
+        lowest = np.fmin.reduce(logs, axis=1)
+        self.undetected_level_ = float(np.nanmean(lowest[is_usual]))
         means = np.full(len(sums), self.undetected_level_)
         self.gene_means_ = np.divide(sums, n_measured, out=means, where=n_measured > 0)
 
     def _fill(self, logs: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+        if not gaps.any():
+            return logs
         shares = gap_shares(gaps)
         for row in np.flatnonzero(shares):
             missing = gaps[row, self.support_]

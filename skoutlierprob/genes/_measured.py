@@ -15,6 +15,14 @@ from .._kernels.statistics.value_scale import (
     looks_unlogged,
 )
 from .._validation import check_expression, describe_cell, describe_samples
+from .._warnings import warn_user
+
+# One or two samples on another scale are bad samples, even where they are most of a small test set.
+_MOST_STRAYS = 2
+
+
+class MixedScaleWarning(UserWarning):
+    """A few samples look logged among unlogged ones, or unlogged among logged ones."""
 
 
 class Measured(NamedTuple):
@@ -56,31 +64,47 @@ def decide_kind(values: np.ndarray) -> ValueScale:
     return kind
 
 
-def check_scale(measured: Measured, kind: ValueScale, has_large_values: bool, X: Any) -> None:
-    """Refuse samples that plainly are not of this kind.
+def check_scale(measured: Measured, kind: ValueScale, has_large_values: bool, X: Any) -> np.ndarray:
+    """Mark the samples that plainly are not of this kind, and refuse `X` if most are.
 
-    Small shares can look like logs, and the user may have said that large values are logs. So
-    beside counts, a sample is refused only if its size differs from that of the training samples,
-    most of which have or have not large values.
+    A few such samples are outliers, which a detector must get to see.
     """
-    if kind in ("counts", "abundances") and (measured.lowest < 0).any():
-        row, column = np.argwhere(measured.values < 0)[0]
+    is_stray = _on_another_scale(measured, kind, has_large_values)
+    are_many = is_stray.sum() > max(_MOST_STRAYS, len(is_stray) / 2)
+    is_negative = (measured.lowest < 0) & (are_many | ~is_stray)
+    if kind in ("counts", "abundances") and is_negative.any():
+        row = int(is_negative.argmax())
+        column = int((measured.values[row] < 0).argmax())
         raise OptionError(
             f"The value at {describe_cell(X, row, column)} is negative, which {kind} never are. "
             f"If these are not {kind}, set",
             "values",
         )
+    if not is_stray.any():
+        return is_stray
+
+    seems = "unlogged" if kind == "log" else "already logged"
+    taken = "logs" if kind == "log" else kind
+    finding = (
+        f"{describe_samples(X, is_stray)} looks {seems}, but the values were taken as {taken}."
+    )
+    if are_many:
+        raise OptionError(f"{finding} If these are not {taken}, set", "values")
+    warn_user(f"{finding} It was treated like the others, and will stand out.", MixedScaleWarning)
+    return is_stray
+
+
+def _on_another_scale(measured: Measured, kind: ValueScale, has_large_values: bool) -> np.ndarray:
+    """Mark the samples that look logged among unlogged values, or the reverse.
+
+    Small shares can look like logs, and the user may have said that large values are logs. So
+    beside counts, a sample is marked only if its size differs from that of the training samples,
+    most of which have or have not large values.
+    """
     is_large = measured.highest > LARGEST_LOG
-    is_odd = np.zeros(len(is_large), dtype=bool)
+    is_stray = np.zeros(len(is_large), dtype=bool)
     if kind == "log" and not has_large_values:
-        is_odd[is_large] = looks_unlogged(measured.values[is_large])
+        is_stray[is_large] = looks_unlogged(measured.values[is_large])
     elif kind == "counts" or (kind != "log" and has_large_values):
-        is_odd[~is_large] = looks_logged(measured.values[~is_large])
-    if is_odd.any():
-        seems = "unlogged" if kind == "log" else "already logged"
-        taken = "logs" if kind == "log" else kind
-        raise OptionError(
-            f"{describe_samples(X, is_odd)} looks {seems}, but the values were taken as {taken}. "
-            f"All samples must be on one scale. If these are not {taken}, set",
-            "values",
-        )
+        is_stray[~is_large] = looks_logged(measured.values[~is_large])
+    return is_stray

@@ -9,6 +9,7 @@ from sklearn.exceptions import NotFittedError
 
 from skoutlierprob import BootstrapOutlierProbability, LogExpression, ModeratedTSelector, Voom
 from skoutlierprob._errors import OptionError
+from skoutlierprob.genes import MixedScaleWarning
 
 SAMPLES = [f"s{i}" for i in range(24)]
 LABELS = np.repeat(["ill", "well"], 12)
@@ -203,6 +204,25 @@ def test_genes_missing_in_a_class_are_named_and_tell_nothing_of_the_label():
 def test_samples_on_another_scale_are_refused(known, new, message):
     with pytest.raises(ValueError, match=message):
         LogExpression().fit(known).transform(new)
+
+
+@pytest.mark.parametrize("row", [0, 1])
+@pytest.mark.parametrize(
+    ("cohort", "stray"),
+    [(LOGS, 2**LOGS), (COUNTS, np.log2(COUNTS + 1)), (COUNTS, np.log2(COUNTS + 0.5) - 3)],
+    ids=["unlogged", "logged", "logged and negative"],
+)
+def test_one_sample_on_another_scale_is_left_for_the_detector(cohort, stray, row):
+    X = cohort.astype(float)
+    X.iloc[row] = stray.iloc[row]
+    step = LogExpression()
+    with pytest.warns(MixedScaleWarning, match=f"'s{row}' looks"):
+        logs = step.fit_transform(X)
+    with pytest.warns(MixedScaleWarning):
+        assert np.array_equal(step.transform(X.iloc[[row]])[0], logs[row])
+    assert step.values_ == LogExpression().fit(cohort).values_
+    assert np.allclose(step.gene_means_, np.delete(logs, row, axis=0).mean(axis=0))
+    assert np.abs(logs - step.gene_means_).mean(axis=1).argmax() == row
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from skoutlierprob.report import write_report
 pytestmark = pytest.mark.filterwarnings(
     "ignore::skoutlierprob.detection.UnjudgedClassWarning",
     "ignore:X looks like",
+    "ignore::skoutlierprob.evaluation.ReplicateLeakWarning",
     "ignore::sklearn.exceptions.FitFailedWarning",
 )
 

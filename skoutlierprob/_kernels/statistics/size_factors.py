@@ -55,7 +55,7 @@ def trimmed_sizes(values: np.ndarray, anchors: np.ndarray, anchor_logs: np.ndarr
     profile = np.exp(anchor_logs)
     sizes = np.empty(len(values))
     for row, sample in enumerate(values):
-        ratios = sample.take(anchors) / profile
+        ratios = sample[anchors] / profile
         ratios = ratios[ratios > 0]
         if not len(ratios):
             sizes[row] = sample.sum() / MILLION

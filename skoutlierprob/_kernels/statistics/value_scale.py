@@ -5,6 +5,7 @@ The second, what unlogged values are called, only decides what a zero means and 
 unexpressed genes are dropped, so it always gets the likeliest answer.
 """
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -46,11 +47,12 @@ def guess_scale(values: np.ndarray) -> ValueScale | None:
     """What a samples × genes matrix holds, or None if it cannot be told. NaN is ignored."""
     if _are_shares_of_each_gene(values):
         return "abundances"
-    step = -(-len(values) // _SAMPLES_INSPECTED)
+    step = math.ceil(len(values) / _SAMPLES_INSPECTED)
     samples = values[::step].astype(np.float64)
     samples = samples[(np.nan_to_num(samples) != 0).any(axis=1)]
     if not samples.size:
         return "log"
+    samples = _without_strays(samples)
     logged = _is_logged(samples)
     if logged is None:
         return None
@@ -80,6 +82,13 @@ def looks_unlogged(values: np.ndarray) -> np.ndarray:
 def largest_values(values: np.ndarray) -> np.ndarray:
     """Each sample's largest value; NaN only if it has none."""
     return np.fmax.reduce(values, axis=1)
+
+
+def _without_strays(samples: np.ndarray) -> np.ndarray:
+    """Leave out a minority on another scale, whose values would be pooled with the others."""
+    tops = largest_values(samples)
+    is_stray = looks_logged(samples) if np.median(tops) > LARGEST_LOG else looks_unlogged(samples)
+    return samples if is_stray.mean() >= 0.5 else samples[~is_stray]
 
 
 def _shows_a_shape(sample: np.ndarray) -> bool:
