@@ -29,7 +29,7 @@ def prepare_values(study: Study, options: Namespace, console: Console) -> Values
     console.prepared(first, "" if options.values else "If that is wrong, set --values.")
     for sentence in rest:
         console.prepared(sentence)
-    if step.values_ == "log" and not study.X.isna().any(axis=None):
+    if step.values_ == "log" and np.array_equal(logs, study.X):
         return Values(study.X, np.zeros(len(logs), dtype=bool), None)
     # Every training set must take the values for the same kind.
     preprocessor = LogExpression(step.values_, normalization=options.normalization)

@@ -39,13 +39,14 @@ _BATCH_WORDS = (
 _STEP_WORDS = {
     *("extraction", "prep", "processing", "processed", "scan", "seq", "sequencing", "run"),
     *("hyb", "hybridization", "hybridisation", "preservation", "storage"),
+    *("scanned", "sequenced", "extracted", "hybridized", "hybridised"),
 }
 _TIME_WORDS = {"day", "week", "month", "year", "time"}
 _SET_WORDS = {"group", "set", "round", "wave"}
 # Technical too, but no sets of samples.
 _QUALITY_WORDS = {
     *("rin", "dv", "pmi", "protocol", "library", "depth", "reads", "layout", "ffpe"),
-    *("technology", "technical"),
+    *("technology", "technical", "timestamp", "datetime"),
 }
 # These make a name clinical: tumor_site, birth_date, study_arm, KIT_mutation.
 _CLINICAL_WORDS = {

@@ -69,6 +69,7 @@ class SampleEvidence:
         # Whatever fills a sample's gaps is no measurement, so its flag rests on the gaps alone.
         is_gappy = self.is_gappy.loc[table.index]
         table["outlier"] |= is_gappy
+        table.loc[is_gappy, "outlier_probability"] = 1.0  # It has its gaps in every resample.
         table["kind"] = table["kind"].astype(object).mask(is_gappy, "unlike_class")
         table["conflicting_class"] = table["conflicting_class"].mask(is_gappy, None)
 

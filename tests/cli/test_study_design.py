@@ -183,6 +183,15 @@ def test_a_sample_of_gaps_is_flagged_for_them(analyse, rng):
     assert outliers().loc["S005", "combined_outlier"]  # So strategy D removes it too.
 
 
+def test_zeros_among_log_intensities_are_gaps_whatever_the_detector(analyse, rng):
+    values = logs(rng, 12, 60) + 15
+    values[5, 20:] = 0
+    analyse("detect", values, "--detectors label_conflict", label=["a", "b"] * 6)
+    verdict = outliers().loc["S005"]
+    assert "gaps" in verdict["reason"]
+    assert verdict["outlier_probability"] == 1
+
+
 def test_the_unit_of_unlogged_values_does_not_change_the_flags(analyse, rng):
     means = 2 ** logs(rng, 24)
     means[3] *= 2 ** rng.normal(0, 1.5, 300)
