@@ -129,11 +129,11 @@ def _is_value(cell: str) -> bool:
 
 
 def _is_comment(line: str) -> bool:
-    """Tell whether a line starts with #, other than a header (#gene, #chr) or a name (#12)."""
+    """Tell whether a line starts with #, other than a header (#, #gene) or a name (#12)."""
     if not re.match(r"#(?!\d)", line):
         return False
     first = re.split("[\t;,]", line, maxsplit=1)[0]
-    return not is_identifier(first) and first.lower() not in ("#chr", "#chrom")
+    return not is_identifier(first) and first.lower() not in ("#", "#chr", "#chrom")
 
 
 def _take_head(rows: Iterator[Row]) -> list[Row]:

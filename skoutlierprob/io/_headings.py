@@ -43,7 +43,8 @@ def is_identifier(name: str) -> bool:
 # These stand above a column of samples. Xena also writes sample above a column of genes, since
 # that is what the header holds, and Olink writes Assay or OlinkID above its samples.
 may_head_samples = _whole_name(
-    r"(sample|patient|subject|specimen|donor)s?(id|name|barcode)?|assay|olinkid"
+    r"""(sample|patient|subject|specimen|donor|case|participant|individual|mouse|animal|cellline
+        |library|run)s?(id|name|barcode|accession)?|barcode|assay|olinkid"""
 )
 
 # In order of preference. A GCT file's description can be a symbol too.
@@ -88,10 +89,13 @@ _is_covariate = _whole_name(
         (age|sex|gender|batch|donor|individual|replicate|stage|grade|status|target|treatment
         |response|tissue|type|time(point)?|lib(rary)?size|genotype|disease|bmi|lane|plate
         |date|day)
-        ((in)?years?|(in)?days?|atdiagnosis|number|code)?"""
+        ((in)?years?|(in)?days?|atdiagnosis|number|code)?
+    |(os|pfs|dfs|rfs|(overall)?survival|followup)(time|days|months|years|status|event)
+    |(tumou?r)?purity|rin(score|value|number)"""
 )
 
 
 def describes_samples(name: str) -> bool:
     """Tell whether a name is that of a class, or of a covariate such as age or batch."""
-    return is_label(name) or _is_covariate(name)
+    # In small letters, rin is a gene of the fruit fly.
+    return is_label(name) or _is_covariate(name) or name == "RIN"

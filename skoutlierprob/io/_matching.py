@@ -18,6 +18,8 @@ _EXTENSIONS = re.compile(
     r"|raw|mzml|d|dia|wiff|htrms|rcc)(\.[^/]*)?$",
     re.IGNORECASE,
 )
+# Illumina's software adds the sample's number in the run, and perhaps its lane and its read.
+_RUN_ENDING = re.compile(r"_s\d+(_l\d{3})?(_r[12])?(_001)?$")
 _WORD = re.compile(r"[^\W_]+\+*")
 
 
@@ -128,6 +130,10 @@ class _Spellings:
     def folded(self) -> dict[str, str]:
         return {name: _folded_stem(name) for name in self.exact}
 
+    @cached_property
+    def without_run(self) -> dict[str, str]:
+        return {name: _RUN_ENDING.sub("", stem) for name, stem in self.folded.items()}
+
 
 def _pair(names: _Spellings, column: str, ids: list[str]) -> Pairing:
     paired: dict[str, str] = {}
@@ -159,7 +165,11 @@ def _searches(names: _Spellings, ids: list[str]) -> Iterator[dict[str, list[str]
     exact = _by_spelling(ids, str)
     yield _look_up(names.exact, exact)
     yield _look_up(names.in_r, exact) | _look_up(names.exact, _by_spelling(ids, _r_name))
-    yield _look_up(names.folded, _by_spelling(ids, _folded_stem))
+    folded = _by_spelling(ids, _folded_stem)
+    yield _look_up(names.folded, folded)
+    yield _look_up(names.without_run, folded)
+    if not names.files:
+        return
     by_words = _by_spelling(ids, _words)
     within = {name: _ids_within(name, by_words) for name in names.files}
     yield {name: found for name, found in within.items() if found}

@@ -14,6 +14,7 @@ from ._numbers import COMPOUND, MISSING_NUMBERS, NUMBER_LIKE, parse_numbers
 
 # What a column holds is judged from at most this many rows, spread evenly.
 _PREVIEW_ROWS = 2000
+_ROW_NUMBER_HEADINGS = ("", "unnamed: 0", "x", "...1", "index", "row", "no", "no.", "nr", "#")
 
 
 class Numbers(NamedTuple):
@@ -181,7 +182,7 @@ def trim(cell: str) -> str:
 
 def is_row_numbers(name: str, cells: pd.Series) -> bool:
     """Tell whether a column is the default index that R and pandas write."""
-    if name.lower() not in ("", "unnamed: 0", "x", "...1", "index", "row", "no", "no."):
+    if name.lower() not in _ROW_NUMBER_HEADINGS:
         return False
     return any(
         all(cell == str(number) for number, cell in enumerate(cells, first)) for first in (0, 1)

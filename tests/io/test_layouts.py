@@ -385,3 +385,32 @@ def test_an_empty_sample_under_an_odd_name(write, value):
     path = write(X.T.assign(blank=value).to_csv())
     assert read_study(path, write(SHEET, "sheet.csv")).X.index.tolist() == SAMPLES
     assert len(read_study(path, sample_columns="*").X) == 6 + (value == 0)
+
+
+@pytest.mark.parametrize("corner", ["case_id", "Mouse", "barcode", "Run", "cell line"])
+def test_other_words_above_samples_in_rows(write, corner):
+    study = read_study(write(X.assign(RIN=7.5, OS_months=31).to_csv(index_label=corner)))
+    assert study.X.equals(X)
+    assert study.samples.columns.tolist() == ["RIN", "OS_months"]
+
+
+def test_a_column_of_labels_puts_the_orientation_in_doubt(write):
+    with pytest.raises(OptionError, match="orientation is ambiguous"):
+        read_study(write(X.assign(condition=list("aaabbb")).to_csv()))
+
+
+@pytest.mark.parametrize("heading", ["#", "Nr"])
+def test_numbered_rows(write, heading):
+    table = X.T.reset_index(names="gene").set_axis(range(1, 41))
+    assert read_study(write(table.to_csv(index_label=heading))).X.equals(X)
+
+
+@pytest.mark.parametrize("ending", ["_S{}", "_S{}_L001", "_S{}_L002_R1_001"])
+def test_the_sequencers_numbers_behind_the_ids(write, ending):
+    names = [name + ending.format(number) for number, name in enumerate(SAMPLES, 7)]
+    assert read_study(write(X.set_axis(names).T.to_csv()), write(SHEET, "s.csv")).X.equals(X)
+
+
+def test_a_samples_name_above_its_p_values_too(write):
+    table = lay_out({"ID_REF": "genes"}, {"{}": "value", "{} ": "p"})
+    assert read_study(write(table), write(SHEET, "s.csv")).X.equals(X)

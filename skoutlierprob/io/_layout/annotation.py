@@ -52,7 +52,7 @@ def are_probabilities(values: np.ndarray) -> bool:
 
 def tell_samples(table: Table, numeric: list[int]) -> Verdict:
     """Tell the samples among the columns of numbers."""
-    columns = _without_paired_probabilities(table, _without_named(table.header, numeric))
+    columns = without_paired_probabilities(table, _without_named(table.header, numeric))
     odd = _oddly_named(table.header, columns)
     if not odd or len(table.cells) < _FEWEST_GENES or len(columns) <= _FEWEST_SAMPLES:
         return Verdict(columns, [])
@@ -86,7 +86,7 @@ def _without_named(header: list[str], numeric: list[int]) -> list[int]:
     return [column for column in columns if column not in summaries]
 
 
-def _without_paired_probabilities(table: Table, columns: list[int]) -> list[int]:
+def without_paired_probabilities(table: Table, columns: list[int]) -> list[int]:
     """Leave out every second column if it holds the p-values of the one before it."""
     if len(columns) < 4 or len(columns) % 2:
         return columns

@@ -15,7 +15,7 @@ from .._measurements import find_meaning, is_measurement, preferred
 from .._messages import choice_error
 from .._request import Request
 from .._table import Table
-from .annotation import is_named_annotation, tell_samples
+from .annotation import is_named_annotation, tell_samples, without_paired_probabilities
 from .blocks import (
     Field,
     fields_around_ids,
@@ -93,6 +93,9 @@ def _listed_samples(
     table: Table, names: dict[int, str], numeric: list[int], sheet: pd.DataFrame, request: Request
 ) -> Samples | None:
     """Take the columns that match most ids, as they stand or behind a shared prefix or suffix."""
+    if len({table.header[column] for column in numeric}) < len(numeric):
+        # A sample's name may also stand above its p-values.
+        numeric = without_paired_probabilities(table, numeric)
     whole = Field("", "", {column: table.header[column] for column in numeric})
     measured = _measured_fields(table, names, numeric)
     around = fields_around_ids({at: name for at, name in whole.samples.items() if name}, sheet)
