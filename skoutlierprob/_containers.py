@@ -4,12 +4,15 @@ AnnData and polars are optional, so they are recognised without being imported.
 """
 
 import functools
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+_ID_HEADING = re.compile(r"(sample|patient|subject|donor|case)([ _.]?id)?|id|index", re.IGNORECASE)
 
 
 def as_frame(X: Any) -> Any:
@@ -39,13 +42,20 @@ def is_polars_frame(X: Any) -> bool:
 
 
 def polars_names(X: Any) -> tuple[pd.Index, pd.Index]:
-    """The samples and the genes. polars has no index: a first column of distinct texts is one."""
+    """The samples and the genes. polars has no index, so a first column of ids serves as one."""
     genes = pd.Index(X.columns)
-    if len(genes) > 1:
-        first = X.to_series(0)
-        if first.dtype == sys.modules["polars"].String and first.is_unique().all():
-            return pd.Index(first.to_list(), name=first.name), genes[1:]
+    if len(genes) > 1 and _holds_ids(X.to_series(0)):
+        return pd.Index(X.to_series(0).to_list(), name=genes[0]), genes[1:]
     return pd.RangeIndex(len(X)), genes
+
+
+def _holds_ids(column: Any) -> bool:
+    """Whether a polars column has distinct texts, or whole numbers under a name such as "id"."""
+    if column.dtype.is_integer():
+        return bool(_ID_HEADING.fullmatch(column.name))
+    polars = sys.modules["polars"]
+    is_text = column.dtype in (polars.String, polars.Categorical, polars.Enum)
+    return is_text and column.is_unique().all()
 
 
 def are_names(index: pd.Index) -> bool:

@@ -190,3 +190,12 @@ def test_a_permutation_test_shuffles_labels_but_refuses_misordered_ones(named):
     for evaluate in (permutation_test_score, cross_val_score):
         with pytest.raises(ValueError, match="list their samples differently"):
             evaluate(model, X, y[::-1], cv=3)
+
+
+@pytest.mark.parametrize("ids", [[101, 205, 7], ["a", "b", "c"]])
+def test_polars_ids_may_be_numbers_or_categories(ids):
+    polars = pytest.importorskip("polars")
+    column = polars.Series("sample_id", ids, polars.Categorical if ids[0] == "a" else None)
+    X = polars.DataFrame({"sample_id": column, "TP53": [900, 70, 80], "MYC": [60, 500, 99]})
+    logs = LogExpression("counts").set_output(transform="pandas").fit_transform(X)
+    assert (logs.index.tolist(), logs.columns.tolist()) == (ids, ["TP53", "MYC"])
