@@ -21,11 +21,12 @@ from ..detection import (
     kept_rows,
     replicate_groups,
 )
+from ..genes import LogExpression
 from . import _arguments
 from ._all_splits import each_warning_once, run_splits
 from ._costs import check_costs
 from ._one_split import Task
-from ._recipe import Data, Recipe, Removal, names_out
+from ._recipe import Data, Recipe, Removal, gappy_mask, names_out, removal_of_c
 from ._repetitions import find_repetitions
 from ._result import StrategyComparison
 from ._run import Run
@@ -83,6 +84,7 @@ def compare_strategies(
         The samples that B leaves out.
     preprocessor : transformer, default=None
         Such as `LogExpression()`. It is fitted in each training set, before D's detector.
+        The samples that it finds gappy count as detected, unless they are most of their class.
     selector : estimator, default=None
         Ranks genes by its `scores_` in each training set. None is `ModeratedTSelector()`.
     classifiers : sequence of str, or dict of name to classifier, default=("svm", "rf", "lda")
@@ -167,7 +169,7 @@ def compare_strategies(
         data = data._replace(groups=splitting.groups)
         found = _detect(logs, data, recipe) if detects else None
         del logs
-        removals = _removals(chosen, data, known, found, decline_rate)
+        removals = _removals(chosen, data, known, found, gappy, decline_rate)
         tasks = [Task(train, test) for train, test in splitting.splits]
         outcomes = run_splits(data, recipe, removals, tasks, n_jobs, verbose)
 
@@ -211,11 +213,11 @@ def _preprocess_cohort(data: Data, recipe: Recipe) -> tuple[pd.DataFrame, np.nda
     gappy = np.zeros(len(logs), dtype=bool)
     if recipe.preprocessor is not None:
         step = clone(recipe.preprocessor)
-        table = data.table(np.arange(len(logs)))
+        # Another step may write to its input.
+        table = data.table(None if type(step) is LogExpression else np.arange(len(logs)))
         logs = np.asarray(step.fit_transform(table, data.y))
         genes = names_out(step, genes, logs.shape[1])
-        if hasattr(step, "gappy_samples"):
-            gappy = step.gappy_samples(table)
+        gappy = gappy_mask(step, len(logs))
     return pd.DataFrame(logs, data.samples, genes, copy=False), gappy
 
 
@@ -231,6 +233,7 @@ def _removals(
     data: Data,
     known: np.ndarray | None,
     found: BootstrapOutlierProbability | None,
+    gappy: np.ndarray,
     decline_rate: float,
 ) -> dict[str, Removal]:
     nobody = np.zeros(len(data.labels), dtype=bool)
@@ -238,7 +241,7 @@ def _removals(
     if known is not None:
         possible["B"] = Removal(known)
     if found is not None:
-        possible["C"] = Removal(found.mask_at(found.threshold, kind="unlike_class"))
+        possible["C"] = removal_of_c(found, found.threshold, gappy, data.labels)
         possible["D"] = Removal(nobody, found.threshold)
         possible["E"] = Removal(nobody, found.threshold, decline_rate)
     for strategy in chosen:

@@ -13,7 +13,17 @@ from sklearn.base import clone
 from .._kernels.statistics.metrics import Predictions
 from ..detection import NewSampleGuard, TooFewResamplesWarning, kept_rows
 from ._models import Failure, Problem, best_genes, blank_predictions, fit_models
-from ._recipe import Data, Recipe, Removal, copy_rows, entries, names_out, training_fault
+from ._recipe import (
+    Data,
+    Recipe,
+    Removal,
+    copy_rows,
+    entries,
+    gappy_mask,
+    names_out,
+    removed_for_gaps,
+    training_fault,
+)
 
 # Each training set's outliers are also recorded at these thresholds, which are the default ones of
 # `threshold_path`, so that it does not have to detect again.
@@ -52,6 +62,16 @@ class Outcome(NamedTuple):
     """The rows to which the selector and the classifiers were fitted."""
     judgement: Judgement | None = None
     screening: Screening | None = None
+
+
+class _Prepared(NamedTuple):
+    """What a preprocessor made of one split."""
+
+    known: np.ndarray
+    new: np.ndarray
+    genes: pd.Index
+    gappy: np.ndarray
+    """A mask of the training rows."""
 
 
 class Task(NamedTuple):
@@ -117,24 +137,24 @@ class _TrainingSet:
         return outcome._replace(screening=self._screen(removed, removal.decline_rate))
 
     @cached_property
-    def _preprocessed(self) -> tuple[np.ndarray, np.ndarray, pd.Index]:
-        """The training logs, the test logs and their genes, from a preprocessor."""
+    def _prepared(self) -> _Prepared:
         step = clone(self.recipe.preprocessor)
         known = np.asarray(step.fit_transform(self.data.table(self.rows), self.y))
         new = np.asarray(step.transform(self.data.table(self.test)))
-        return known, new, names_out(step, self.data.gene_index, known.shape[1])
+        genes = names_out(step, self.data.gene_index, known.shape[1])
+        return _Prepared(known, new, genes, gappy_mask(step, len(known)))
 
     def _known(self, kept: np.ndarray | None = None) -> np.ndarray:
         """The logs of all training rows, or of those at the positions `kept`."""
         if self.recipe.preprocessor is None:
             return copy_rows(self.data.values, self.rows if kept is None else self.rows[kept])
-        known, _, _ = self._preprocessed
+        known = self._prepared.known
         return known if kept is None or len(kept) == len(known) else copy_rows(known, kept)
 
     def _new(self, genes: np.ndarray | None = None) -> np.ndarray:
         """The logs of the test rows, for all genes or for those at some positions."""
         if self.recipe.preprocessor is not None:
-            _, new, _ = self._preprocessed
+            new = self._prepared.new
             return new if genes is None else new[:, genes]
         if genes is None:
             return copy_rows(self.data.values, self.test)
@@ -143,8 +163,7 @@ class _TrainingSet:
     def _gene_names(self, genes: np.ndarray) -> np.ndarray:
         if self.recipe.preprocessor is None:
             return np.asarray(self.data.gene_index[genes])
-        _, _, names = self._preprocessed
-        return np.asarray(names[genes])
+        return np.asarray(self._prepared.genes[genes])
 
     @cached_property
     def _judgement(self) -> Judgement:
@@ -162,6 +181,9 @@ class _TrainingSet:
         with warnings.catch_warnings():  # Nobody has asked for these thresholds yet.
             warnings.simplefilter("ignore", TooFewResamplesWarning)
             masks |= {threshold: found.mask_at(threshold) for threshold in PATH_THRESHOLDS}
+        if self.recipe.preprocessor is not None:
+            gappy = removed_for_gaps(self._prepared.gappy, self.data.labels[self.rows])
+            masks = {threshold: mask | gappy for threshold, mask in masks.items()}
         return Judgement(masks, int(np.count_nonzero(found.n_occurrences_)))
 
     def _screen(self, removed: np.ndarray, decline_rate: float) -> Screening:

@@ -41,12 +41,13 @@ class Data(NamedTuple):
         """The genes' names, or else their positions."""
         return pd.RangeIndex(self.values.shape[1]) if self.genes is None else self.genes
 
-    def table(self, rows: np.ndarray) -> Any:
-        """A copy of some samples, with their names if the user gave any."""
-        values = copy_rows(self.values, rows)
+    def table(self, rows: np.ndarray | None = None) -> Any:
+        """A copy of some samples, or else a view of all, with their names if the user gave any."""
+        values = self.values if rows is None else copy_rows(self.values, rows)
         if self.genes is None:
             return values
-        return pd.DataFrame(values, self.samples[rows], self.genes, copy=False)
+        samples = self.samples if rows is None else self.samples[rows]
+        return pd.DataFrame(values, samples, self.genes, copy=False)
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,26 @@ class Removal(NamedTuple):
     """If set, outliers at this probability are also detected in, and leave, each training set."""
     decline_rate: float | None = None
     """If set, a guard with this rate declines test samples."""
+
+
+def gappy_mask(step: Any, n_samples: int) -> np.ndarray:
+    """The samples in which a fitted preprocessor found far more gaps than in the others."""
+    return getattr(step, "is_gappy_", np.zeros(n_samples, dtype=bool))
+
+
+def removed_for_gaps(gappy: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The gappy samples, but for a class in which most are, and gaps are thus no fault of one."""
+    n_gappy = np.bincount(labels, weights=gappy)
+    is_exception = n_gappy <= np.bincount(labels) / 2
+    return gappy & is_exception[labels]
+
+
+def removal_of_c(
+    found: BootstrapOutlierProbability, threshold: float, gappy: np.ndarray, labels: np.ndarray
+) -> Removal:
+    """What strategy C leaves out: no sample for looking like another class."""
+    unlike_class = found.mask_at(threshold, kind="unlike_class")
+    return Removal(unlike_class | removed_for_gaps(gappy, labels))
 
 
 def copy_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from ..detection import BootstrapOutlierProbability
 from . import _intervals
 from ._all_splits import run_splits
 from ._one_split import Outcome, Task
-from ._recipe import Removal
+from ._recipe import Removal, removal_of_c
 from ._run import Run
 
 
@@ -54,7 +54,7 @@ def threshold_table(
         check_share(threshold, "Each threshold")
         removals["A", threshold] = Removal(nobody)
         if "C" in run.removals:
-            removals["C", threshold] = Removal(detector.mask_at(threshold, kind="unlike_class"))
+            removals["C", threshold] = removal_of_c(detector, threshold, run.gappy, run.data.labels)
         if {"D", "E"} & set(run.removals):
             removals["D", threshold] = Removal(nobody, threshold)
     if not removals:

@@ -17,9 +17,9 @@ _SIZES = {
 }
 
 
-def describe_preparation(step: Any, n_gaps: int, n_gappy: int) -> list[str]:
-    """Describe a fitted LogExpression, whose training values had so many gaps and gappy samples."""
-    return [*_scale(step), *_dropped_genes(step), *_gaps(step, n_gaps, n_gappy)]
+def describe_preparation(step: Any, n_gaps: int) -> list[str]:
+    """Describe a fitted LogExpression, whose training values had so many gaps."""
+    return [*_scale(step), *_dropped_genes(step), *_gaps(step, n_gaps)]
 
 
 def _scale(step: Any) -> list[str]:
@@ -43,11 +43,12 @@ def _dropped_genes(step: Any) -> list[str]:
     return [f"Genes that {cause} ({n_dropped:,} of {len(step.support_):,}) were dropped."]
 
 
-def _gaps(step: Any, n_gaps: int, n_gappy: int) -> list[str]:
+def _gaps(step: Any, n_gaps: int) -> list[str]:
     if not n_gaps:
         return []
     zeros = ", zeros included" if step.values_ == "intensities" else ""
     sentences = [f"Missing values ({n_gaps:,}{zeros}) were replaced by the gene's mean."]
+    n_gappy = int(step.is_gappy_.sum())
     if n_gappy:
         sentences.append(
             f"In {counted(n_gappy, 'sample')} with more than {step.gap_limit_:.0%} of the values "

@@ -98,6 +98,9 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
     gap_limit_ : float
         The share of gaps above which a sample is gappy.
 
+    is_gappy_ : ndarray of shape (n_samples,)
+        True for the training samples that are gappy.
+
     has_large_values_ : bool
         Whether most training samples have a value too large for a log.
 
@@ -232,7 +235,7 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
             Whole sentences.
         """
         check_is_fitted(self)
-        return describe_preparation(self, self._n_gaps, self._n_gappy)
+        return describe_preparation(self, self._n_gaps)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Name the kept genes.
@@ -289,7 +292,7 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         step.n_features_in_ = len(step.support_)
         step.genes_missing_in_class_ = {}
         step._n_gaps = 0
-        step._n_gappy = 0
+        step.is_gappy_ = np.zeros(0, dtype=bool)
         if not (
             step.values_ in _KINDS
             and len(step.gene_means_) == step.support_.sum()
@@ -339,7 +342,7 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         shares = gap_shares(gaps)
         self.gap_limit_ = gap_limit(shares, gaps.shape[1])
         self._n_gaps = int(np.count_nonzero(gaps))
-        self._n_gappy = int((shares > self.gap_limit_).sum())
+        self.is_gappy_ = shares > self.gap_limit_
         self.genes_missing_in_class_: dict[Any, pd.Index] = {}
         if y is not None and self._n_gaps:
             self.genes_missing_in_class_ = genes_missing_in_class(gaps, X, y)

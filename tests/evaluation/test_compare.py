@@ -7,6 +7,7 @@ import pytest
 from imblearn.pipeline import make_pipeline
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import model_selection
+from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.exceptions import FitFailedWarning, InconsistentVersionWarning
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
@@ -18,6 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 from skoutlierprob import (
     BootstrapOutlierProbability,
     BootstrapSplit,
+    LogExpression,
     ModeratedTSelector,
     OutlierRemover,
     RepeatedHoldout,
@@ -328,3 +330,23 @@ def test_duplicate_gene_names_are_refused():
     X, y, _ = simulate(as_frame=True)
     with pytest.raises(ValueError, match="several genes named 'gene_"):
         compare(X.iloc[:, [0, 0, 1]], y, strategies="A")
+
+
+class NeverFlags(OutlierMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        return self
+
+    def predict(self, X):
+        return np.ones(len(X), dtype=int)
+
+
+@pytest.mark.parametrize(("n_gappy", "is_removed"), [(1, True), (12, False)])
+def test_a_gappy_sample_is_removed_but_not_a_gappy_class(n_gappy, is_removed):
+    X = np.random.default_rng(0).normal(8, 1, (48, 200))
+    y = np.repeat(["a", "b"], [12, 36])
+    X[:n_gappy, :80] = np.nan
+    never_flags = BootstrapOutlierProbability(NeverFlags(), n_bootstrap=20)
+    result = compare(X, y, preprocessor=LogExpression(), detector=never_flags, cv=2)
+    assert result.gappy_samples.sum() == n_gappy
+    assert result.removal_frequency().sum() == is_removed
+    assert result.threshold_path([0.5])["n_removed"].tolist() == [0, is_removed, is_removed / 2]
