@@ -10,7 +10,7 @@ from sklearn.model_selection import cross_val_score, permutation_test_score
 from sklearn.pipeline import make_pipeline
 
 import skoutlierprob as sop
-from skoutlierprob import classifiers
+from skoutlierprob import LogExpression, classifiers
 
 rng = np.random.default_rng(0)
 SAMPLES = [f"s{i}" for i in range(24)]

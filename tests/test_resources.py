@@ -14,8 +14,9 @@ from numpy.testing import assert_array_equal
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from skoutlierprob import Bagplot, BootstrapOutlierProbability, compare_strategies
+from skoutlierprob._blas import one_blas_thread
 from skoutlierprob._memory import cgroup_limits
-from skoutlierprob._parallel import one_blas_thread, run_tasks
+from skoutlierprob._parallel import run_tasks
 
 BUILT_IN = ["bagplot", "pca_grid", "combined"]
 
