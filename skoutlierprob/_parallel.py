@@ -12,7 +12,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
 from ._blas import blas_threads as blas_threads
-from ._blas import one_blas_thread as one_blas_thread
+from ._blas import one_blas_thread
 
 T = TypeVar("T")
 

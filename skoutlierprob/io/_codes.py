@@ -28,6 +28,8 @@ _MOST_MISMATCHES = 0.1
 # that are present twice agree in every gene.
 _MOST_CODED = 10
 _MOST_CODED_SHARE = 0.02
+# An annotation with more levels than this share of the samples is a name or a measurement.
+_MOST_LEVELS = 2 / 3
 # People add annotation within this many rows of the top or the bottom of a table.
 _EDGE = 3
 # A name is unlike the genes' if at most this many are built as it is.
@@ -45,9 +47,11 @@ class CodeFinder:
 
     def find(self, cells: pd.Series, is_label: bool) -> list[int]:
         """Find the genes that have one value in each level of an annotation, not all the same."""
-        levels = pd.factorize(cells)[0]
+        levels, distinct = pd.factorize(cells)
         known = np.flatnonzero(levels >= 0)
         levels = levels[known]
+        if not 2 <= len(distinct) <= _MOST_LEVELS * len(levels):
+            return []
         genes = _screen(self._values, known, levels)
         if not len(genes):
             return []
@@ -119,8 +123,6 @@ def _screen(values: np.ndarray, known: np.ndarray, levels: np.ndarray) -> np.nda
     """Find the genes that are mostly equal in neighbouring samples of one level."""
     order = np.argsort(levels, kind="stable")
     pairs = np.flatnonzero(np.diff(levels[order]) == 0)
-    if not len(pairs) or levels.max() == 0:
-        return np.array([], dtype=int)
     firsts = known[order[pairs]]
     seconds = known[order[pairs + 1]]
     step = math.ceil(len(pairs) / _SCREENING_PAIRS)

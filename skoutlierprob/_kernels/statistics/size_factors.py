@@ -53,9 +53,11 @@ def average_profile(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def trimmed_sizes(values: np.ndarray, anchors: np.ndarray, anchor_logs: np.ndarray) -> np.ndarray:
     """Each sample's size, whatever the other samples are. Without anchors its total decides."""
     profile = np.exp(anchor_logs)
+    # Fetching the anchors in the order of the memory, and then reordering them, is faster.
+    in_memory_order, back = np.unique(anchors, return_inverse=True)
     sizes = np.empty(len(values))
     for row, sample in enumerate(values):
-        ratios = sample[anchors] / profile
+        ratios = sample[in_memory_order][back] / profile
         ratios = ratios[ratios > 0]
         if not len(ratios):
             sizes[row] = sample.sum() / MILLION
