@@ -4,9 +4,9 @@ import numpy as np
 
 from .._kernels.outlyingness.distance_limits import RESIDUAL
 from ._held_out import HeldOutDetector, typical_scores
-from ._label_conflict import LabelConflict
+from ._label_conflict import LabelConflict, measure_leans
 from ._protocol import LABEL_CONFLICT, UNLIKE_CLASS, Cohort, Judgement
-from ._residual import ResidualDistance
+from ._residual import ResidualDistance, measure_classes
 
 
 class CombinedDetector(HeldOutDetector):
@@ -20,8 +20,8 @@ class CombinedDetector(HeldOutDetector):
 
     so that one which reaches 71% of both cut-offs, as impure tissue does, is detected too.
 
-    A flag's kind is "label_conflict" if the sample leans notably to another class, unless it
-    differs still more from the samples of all classes. Otherwise it is "unlike_class".
+    A flag's kind is "label_conflict" if the sample is plainly a sound one of another class, or
+    would not be flagged without its lean towards one. Otherwise it is "unlike_class".
 
     Parameters
     ----------
@@ -66,21 +66,18 @@ class CombinedDetector(HeldOutDetector):
     def judge(
         self, cohort: Cohort, resamples: np.ndarray, n_jobs: int | None, verbose: bool
     ) -> Judgement:
-        by_measure = ResidualDistance(self.z_cutoff)._scores_by_measure(cohort, resamples)
+        measures, limits = measure_classes(cohort, resamples, self.z_cutoff)
+        by_measure = limits.outlyingness(measures, cohort.labels)
         unlike = by_measure.max(axis=2)
-        conflict = LabelConflict(self.likelihood_ratio).judge(cohort, resamples, n_jobs, verbose)
-
-        near_misses = np.hypot(unlike.clip(0, 1), conflict.scores.clip(0, 1))
-        scores = np.fmax(unlike, conflict.scores)
+        leans = measure_leans(cohort, resamples, self.likelihood_ratio)
+        near_misses = np.hypot(unlike.clip(0, 1), leans.scores.clip(0, 1))
+        scores = np.fmax(unlike, leans.scores)
         scores = np.where(near_misses > 0, np.fmax(scores, near_misses), scores)
-        return conflict._replace(scores=scores, in_conflict=_in_conflict(conflict, by_measure))
 
-
-def _in_conflict(conflict: Judgement, by_measure: np.ndarray) -> np.ndarray:
-    """Whether another class explains each sample better than a fault does."""
-    leans = typical_scores(conflict.scores)
-    # The residual is from all classes, so it stays small for a sample that is merely in the wrong
-    # one. It can still look large, if the right class varies more than the labelled one.
-    residuals = typical_scores(by_measure[..., RESIDUAL])
-    is_plain = (leans > 1) & (leans > residuals / 2)
-    return is_plain | (conflict.leans_to_rival & (leans > residuals))
+        # The residual is from all classes, so a sample that is merely in the wrong one has an
+        # ordinary residual, for its own class or for the rival.
+        as_rival = limits.outlyingness(measures, leans.rivals)
+        is_sound = typical_scores(np.fmin(by_measure, as_rival)[..., RESIDUAL]) < 1
+        needs_the_lean = typical_scores(unlike) <= 1
+        in_conflict = (leans.is_plain & is_sound) | (leans.is_notable & needs_the_lean)
+        return Judgement(scores, in_conflict, leans.is_notable, leans.rivals)

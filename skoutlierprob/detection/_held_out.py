@@ -27,9 +27,9 @@ class HeldOutDetector(BaseDetector):
         verdicts = 8 * n_resamples * (10 * n_samples + 3 * n_classes * class_sizes.max())
         return ridge + signatures + verdicts
 
-    @staticmethod
-    def _plan(cohort: Cohort) -> Plan:
-        return make_plan(cohort.labels, cohort.groups, cohort.in_batch, cohort.order)
+
+def plan_of(cohort: Cohort) -> Plan:
+    return make_plan(cohort.labels, cohort.groups, cohort.in_batch, cohort.order)
 
 
 def typical_scores(scores: np.ndarray) -> np.ndarray:

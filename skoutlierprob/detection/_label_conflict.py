@@ -1,12 +1,13 @@
 """Samples that look like another class."""
 
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 
 from .._kernels.outlyingness.class_affinities import class_affinities
 from .._kernels.outlyingness.class_lean import best_rivals, lean_outlyingness
-from ._held_out import HeldOutDetector, typical_scores
+from ._held_out import HeldOutDetector, plan_of, typical_scores
 from ._protocol import LABEL_CONFLICT, Cohort, Judgement
 
 # Twins under this distance ratio are surely one material; the score of a pair is this over its own.
@@ -16,6 +17,7 @@ _LARGEST_TWIN_SCORE = 2
 _MOST_TWINS_IN_CONFLICT = 0.1
 # From this share of the cut-off on, the class that a sample leans to is worth naming.
 _NOTABLE_LEAN = 0.5
+_PLAIN_MARGIN = 0.5  # Of the affinities: three quarters of the way to a class that is well apart.
 
 
 class LabelConflict(HeldOutDetector):
@@ -85,17 +87,38 @@ class LabelConflict(HeldOutDetector):
     def judge(
         self, cohort: Cohort, resamples: np.ndarray, n_jobs: int | None, verbose: bool
     ) -> Judgement:
-        plan = self._plan(cohort)
+        leans = measure_leans(cohort, resamples, self.likelihood_ratio)
         in_conflict = np.ones(len(cohort.labels), dtype=bool)
-        affinities = class_affinities(cohort.geometry, plan, self.likelihood_ratio)
-        if affinities is None:
-            no_verdicts = np.full(resamples.shape, np.nan)
-            return Judgement(no_verdicts, in_conflict, ~in_conflict, rivals=cohort.labels)
-        scores = lean_outlyingness(affinities, plan, resamples, self.likelihood_ratio)
-        rivals = best_rivals(affinities, plan)
-        _doubt_unequal_twins(cohort, scores, rivals)
-        leans_to_rival = typical_scores(scores) > _NOTABLE_LEAN
-        return Judgement(scores, in_conflict, leans_to_rival, rivals)
+        return Judgement(leans.scores, in_conflict, leans.is_notable, leans.rivals)
+
+
+class Leans(NamedTuple):
+    """How far samples lean towards the other class that they fit best."""
+
+    scores: np.ndarray
+    """Resamples × samples of outlyingness."""
+    rivals: np.ndarray
+    is_notable: np.ndarray
+    is_plain: np.ndarray
+    """Detected, or else much more like the rival in a cohort too small for a detection."""
+
+
+def measure_leans(cohort: Cohort, resamples: np.ndarray, likelihood_ratio: float) -> Leans:
+    plan = plan_of(cohort)
+    affinities = class_affinities(cohort.geometry, plan, likelihood_ratio)
+    if affinities is None:
+        nobody = np.zeros(len(cohort.labels), dtype=bool)
+        return Leans(np.full(resamples.shape, np.nan), cohort.labels, nobody, nobody)
+    scores = lean_outlyingness(affinities, plan, resamples, likelihood_ratio)
+    rivals = best_rivals(affinities, plan)
+    _doubt_unequal_twins(cohort, scores, rivals)
+
+    rows = np.arange(len(rivals))
+    margins = affinities.values[rows, rivals] - affinities.values[rows, cohort.labels]
+    typical = typical_scores(scores)
+    is_notable = typical > _NOTABLE_LEAN
+    is_plain = (typical > 1) | (is_notable & (margins > _PLAIN_MARGIN))
+    return Leans(scores, rivals, is_notable, is_plain)
 
 
 def _doubt_unequal_twins(cohort: Cohort, scores: np.ndarray, rivals: np.ndarray) -> None:

@@ -5,8 +5,8 @@ from numbers import Real
 import numpy as np
 
 from .._kernels.outlyingness.class_distance import class_measures
-from .._kernels.outlyingness.distance_limits import distance_outlyingness
-from ._held_out import HeldOutDetector
+from .._kernels.outlyingness.distance_limits import Limits, class_limits
+from ._held_out import HeldOutDetector, plan_of
 from ._protocol import Cohort, Judgement
 
 
@@ -62,12 +62,13 @@ class ResidualDistance(HeldOutDetector):
     def judge(
         self, cohort: Cohort, resamples: np.ndarray, n_jobs: int | None, verbose: bool
     ) -> Judgement:
-        scores = self._scores_by_measure(cohort, resamples).max(axis=2)
-        return Judgement.within_classes(scores)
+        measures, limits = measure_classes(cohort, resamples, self.z_cutoff)
+        return Judgement.within_classes(limits.outlyingness(measures, cohort.labels).max(axis=2))
 
-    def _scores_by_measure(self, cohort: Cohort, resamples: np.ndarray) -> np.ndarray:
-        """Resamples × samples × measures of outlyingness."""
-        measures, plan = class_measures(cohort.geometry, self._plan(cohort))
-        if not plan.classes:
-            return np.full((len(resamples), *measures.shape), np.nan)
-        return distance_outlyingness(measures, plan, resamples, self.z_cutoff)
+
+def measure_classes(
+    cohort: Cohort, resamples: np.ndarray, z_cutoff: float
+) -> tuple[np.ndarray, Limits]:
+    """Samples × measures, and their usual ranges in each class."""
+    measures, plan = class_measures(cohort.geometry, plan_of(cohort))
+    return measures, class_limits(measures, plan, resamples, z_cutoff)
