@@ -16,6 +16,7 @@ from ._columns import narrower
 from ._description import describe_preparation
 from ._gaps import find_gaps, gap_limit, gap_shares, genes_missing_in_class
 from ._measured import Measured, check_scale, decide_kind, read_values
+from ._stored_state import STATE, checked_state
 
 _KINDS = get_args(ValueScale)
 _NORMALIZATIONS = ("tmm", "total", "none")
@@ -26,20 +27,6 @@ _LEAST_EXPRESSION = 1.0
 # samples differ by. Set on libraries thinned at random: with fewer, a sound library of a tenth of
 # the usual depth stands out, and with more, one of a hundredth no longer does.
 _READS_ADDED = 4
-
-# What transform needs beside the parameters, with each one's type and number of dimensions.
-_STATE = {
-    "values_": ("U", 0),
-    "support_": ("b", 1),
-    "anchor_genes_": ("i", 1),
-    "anchor_logs_": ("f", 1),
-    "mean_total_": ("f", 0),
-    "pseudo_count_": ("f", 0),
-    "gene_means_": ("f", 1),
-    "undetected_level_": ("f", 0),
-    "gap_limit_": ("f", 0),
-    "has_large_values_": ("b", 0),
-}
 
 
 class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -262,7 +249,7 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
             Arrays that need no pickle, and hold only averages over the training samples.
         """
         check_is_fitted(self)
-        return {name: np.asarray(getattr(self, name)) for name in ("normalization", *_STATE)}
+        return {name: np.asarray(getattr(self, name)) for name in STATE}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
@@ -278,13 +265,7 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         LogExpression
             A transformer that gives the same logs.
         """
-        state: dict[str, Any] = {}
-        for name, form in {"normalization": ("U", 0), **_STATE}.items():
-            array = np.asarray(arrays.get(name))
-            has_form = (array.dtype.kind, array.ndim) == form
-            if not has_form or (array.dtype.kind == "f" and not np.isfinite(array).all()):
-                raise ValueError(f"The array {name!r} of LogExpression is missing or damaged.")
-            state[name] = array if array.ndim else array.item()
+        state = checked_state(arrays)
         step = cls(state["values_"])
         for name, value in state.items():
             setattr(step, name, value)
@@ -293,13 +274,6 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         step.genes_missing_in_class_ = {}
         step._n_gaps = 0
         step.is_gappy_ = np.zeros(0, dtype=bool)
-        if not (
-            step.values_ in _KINDS
-            and len(step.gene_means_) == step.support_.sum()
-            and len(step.anchor_genes_) == len(step.anchor_logs_)
-            and np.isin(step.anchor_genes_, np.arange(step.n_features_in_)).all()
-        ):
-            raise ValueError("The arrays of LogExpression do not fit each other.")
         return step
 
     def _fit(self, X: Any, y: Any) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 _PUNCTUATION = re.compile(r"[\W_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=log2)(?=[A-Z])")
@@ -21,8 +22,11 @@ def shape(name: str) -> str:
 
 def _whole_name(pattern: str) -> Callable[[str], bool]:
     """Make a test of the whole name, in lower case and without punctuation."""
-    compiled = re.compile(pattern, re.VERBOSE)
-    return lambda name: bool(compiled.fullmatch(_PUNCTUATION.sub("", name).lower()))
+    return partial(_matches_whole, re.compile(pattern, re.VERBOSE))
+
+
+def _matches_whole(pattern: re.Pattern[str], name: str) -> bool:
+    return bool(pattern.fullmatch(_PUNCTUATION.sub("", name).lower()))
 
 
 _is_made_of_id_words = _whole_name(
@@ -66,9 +70,13 @@ describes_genes = _whole_name(
 
 def _with_word(always: str, without_digits: str) -> Callable[[str], bool]:
     """Make a test for words in a name. The second kind also names samples, as in SD_1 or PSM_2."""
-    strong = re.compile(rf"\b({always})\b", re.VERBOSE)
-    weak = re.compile(rf"\D*\b({without_digits})\b\D*", re.VERBOSE)
-    return lambda name: bool(strong.search(words(name)) or weak.fullmatch(words(name)))
+    anywhere = rf".*\b({always})\b.*"
+    without_numbers = rf"\D*\b({without_digits})\b\D*"
+    return partial(_matches_words, re.compile(f"{anywhere}|{without_numbers}", re.VERBOSE))
+
+
+def _matches_words(pattern: re.Pattern[str], name: str) -> bool:
+    return bool(pattern.fullmatch(words(name)))
 
 
 # A p-value, a fold change or a measure of quality: a statistic about a measurement.

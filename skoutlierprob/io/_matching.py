@@ -142,8 +142,10 @@ def _pair(names: _Spellings, column: str, ids: list[str]) -> Pairing:
     taken_ids: set[str] = set()
     for fits in _searches(names, ids):
         claims = defaultdict(list)
-        for name in filter(lambda name: name not in settled_names, fits):
-            free = [sample_id for sample_id in fits[name] if sample_id not in taken_ids]
+        for name, fitting in fits.items():
+            if name in settled_names:
+                continue
+            free = [sample_id for sample_id in fitting if sample_id not in taken_ids]
             if len(free) > 1:
                 conflicts.append(f"{name!r} fits {listing(free, 3)}")
             elif free:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ class Matrix(NamedTuple):
         """Keep the genes of a mask."""
         if is_kept.all():
             return self
-        symbols = self.symbols and np.array(self.symbols, dtype=object)[is_kept].tolist()
+        symbols = None if self.symbols is None else list(compress(self.symbols, is_kept))
         return self._replace(X=self.X.loc[:, is_kept], symbols=symbols)
 
 

@@ -53,11 +53,11 @@ def find_meaning(name: str) -> Meaning | None:
         return None
     is_logged = bool(_LOG.search(words(name)))
     text = _LOG.sub("", words(name)).strip()
-    found = [
-        Meaning(is_logged, match.start() > 0, rank, "log" if is_logged else kind)
-        for rank, (pattern, kind) in enumerate(_MEASUREMENTS)
-        if (match := re.search(rf"\b(?:{pattern})$", text))
-    ]
+    found = []
+    for rank, (pattern, kind) in enumerate(_MEASUREMENTS):
+        match = re.search(rf"\b(?:{pattern})$", text)
+        if match:
+            found.append(Meaning(is_logged, match.start() > 0, rank, "log" if is_logged else kind))
     if is_logged and not found:
         return Meaning(is_logged, bool(text), len(_MEASUREMENTS), "log")
     return min(found, default=None)
@@ -71,8 +71,9 @@ def is_measurement(name: str) -> bool:
 
 def preferred(names: Iterable[str]) -> str | None:
     """Choose among the measurements of a sample; None if none is known to be the best."""
-    meanings = {name: meaning for name in names if (meaning := find_meaning(name))}
-    best = [name for name in meanings if meanings[name] == min(meanings.values())]
+    meanings = {name: find_meaning(name) for name in names}
+    least = min(filter(None, meanings.values()), default=None)
+    best = [name for name, meaning in meanings.items() if meaning and meaning == least]
     return best[0] if len(best) == 1 else None
 
 

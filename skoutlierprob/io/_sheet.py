@@ -139,8 +139,10 @@ def _null_is_a_class(samples: pd.DataFrame) -> pd.DataFrame:
 def _guess_column(sheet: pd.DataFrame, disputed: list[str], notes: list[str]) -> str:
     """Take the only column that is named like labels, or else the only one that forms classes."""
     named = list(filter(is_label, sheet))
-    if len(named) == 1 or sheet.shape[1] == 1:
-        return (named or list(sheet))[0]
+    if len(named) == 1:
+        return named[0]
+    if sheet.shape[1] == 1:
+        return sheet.columns[0]
     if named:
         candidates = _named_for_the_purpose(named)
         reason = f"not from {listing(name for name in named if name not in candidates)}"

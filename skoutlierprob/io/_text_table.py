@@ -54,7 +54,7 @@ class TextTable(Table):
         else:
             self._lines_above_body = line - 1 - "".join(header).count("\n")
             self._head = [header, *below]
-            header = [cell and str(number) for number, cell in enumerate(header, 1)]
+            header = [str(number) if cell else "" for number, cell in enumerate(header, 1)]
         self.has_row_names = is_short and len(header) == width - 1
         if self.has_row_names:
             header = ["", *header]

@@ -9,7 +9,8 @@ MAD_TO_SD = 1.4826
 
 def median(values: np.ndarray) -> np.ndarray:
     """The median along the last axis."""
-    ordered, n = np.sort(values), values.shape[-1]
+    ordered = np.sort(values)
+    n = values.shape[-1]
     return (ordered[..., (n - 1) // 2] + ordered[..., n // 2]) / 2
 
 
@@ -23,27 +24,36 @@ def median_and_scale(
     rows = np.atleast_2d(values)
     ordered = rows.copy() if copies is None else rows.take(copies, axis=1)
     ordered.sort()
-    found = np.empty((2, len(ordered)), ordered.dtype)
-    _middles(ordered, found)
-    centre, scale = found if values.ndim > 1 else found[:, 0]
-    return centre, scale
+    centres = np.empty(len(ordered), ordered.dtype)
+    scales = np.empty_like(centres)
+    _middles(ordered, centres, scales)
+    if values.ndim == 1:
+        return centres[0], scales[0]
+    return centres, scales
 
 
 @compiled
-def _middles(ordered: np.ndarray, found: np.ndarray) -> None:
+def _middles(ordered: np.ndarray, centres: np.ndarray, scales: np.ndarray) -> None:
+    """Write the median and the scaled MAD of each sorted row."""
     n = ordered.shape[1]
     for row in range(len(ordered)):
-        centre, reach = (ordered[row, (n - 1) // 2] + ordered[row, n // 2]) / 2, 0.0
-        # The values nearest to the median are neighbours, so the MAD needs no second sort.
+        centre = (ordered[row, (n - 1) // 2] + ordered[row, n // 2]) / 2
+        # The values nearest to the median are neighbours, so the MAD needs no second sort. A
+        # bisection finds the run of the nearest half; its reach is one of the two middle distances.
+        sum_of_reaches = 0.0
         for parity in range(2):
             width = (n - parity) // 2
-            start, last = 0, n - 1 - width
+            start = 0
+            last = n - 1 - width
             while start < last:
                 middle = (start + last) // 2
                 if centre - ordered[row, middle] > ordered[row, middle + width] - centre:
                     start = middle + 1
                 else:
                     last = middle
-            around = max(centre - ordered[row, start], ordered[row, start + width] - centre)
-            reach += min(around, centre - ordered[row, start - 1]) if start else around
-        found[0, row], found[1, row] = centre, MAD_TO_SD * reach / 2
+            reach = max(centre - ordered[row, start], ordered[row, start + width] - centre)
+            if start > 0:  # The run that starts one place earlier may be shorter.
+                reach = min(reach, centre - ordered[row, start - 1])
+            sum_of_reaches += reach
+        centres[row] = centre
+        scales[row] = MAD_TO_SD * sum_of_reaches / 2

@@ -77,8 +77,7 @@ def _select_files(members: dict[str, Member], request: Request) -> dict[str, Mem
     visible = sorted(name for name in members if not _HIDDEN.search(name))
     candidates = [name for name in visible if not _NO_COUNTS.search(name)]
     outputs = _OF_TRANSCRIPTS if request.wants_transcripts else _OF_GENES + _OF_TRANSCRIPTS
-    by_tool = ([name for name in visible if re.search(rf"{end}(\.gz)?$", name)] for end in outputs)
-    files = next(filter(None, by_tool), candidates)
+    files = _of_one_tool(visible, outputs) or candidates
     if len(files) < 2:
         raise ValueError(
             f"Expected one count file a sample, but found {listing(files)}. Pass a matrix as a "
@@ -87,6 +86,15 @@ def _select_files(members: dict[str, Member], request: Request) -> dict[str, Mem
     note_dropped(request.notes, "files that are not count files", sorted(set(visible) - set(files)))
     folder = posixpath.commonpath([posixpath.dirname(file).strip("/") for file in files])
     return {posixpath.relpath(file.strip("/"), folder or "."): members[file] for file in files}
+
+
+def _of_one_tool(names: list[str], endings: list[str]) -> list[str]:
+    """Give the names with the first of these endings that any of them has."""
+    for ending in endings:
+        found = [name for name in names if re.search(rf"{ending}(\.gz)?$", name)]
+        if found:
+            return found
+    return []
 
 
 def _keep_listed(files: dict[str, Member], request: Request) -> dict[str, Member]:
@@ -182,7 +190,9 @@ def _join(columns: dict[str, pd.Series], request: Request) -> pd.DataFrame:
 def _symbols(counts: Counts, genes: pd.Index) -> list[str] | None:
     table = counts.table
     symbols = find_symbols((table.header[at], table.text(at)) for at in counts.annotation)
-    return symbols and pd.Series(symbols, counts.values.index)[genes].tolist()
+    if symbols is None:
+        return None
+    return pd.Series(symbols, counts.values.index)[genes].tolist()
 
 
 FORMAT = Format("a folder or an archive", _is_collection, _read_matrix, None)

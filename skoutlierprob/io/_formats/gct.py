@@ -23,8 +23,9 @@ def _is_gct(source: Source) -> bool:
 
 def _read_matrix(source: Source, request: Request) -> Matrix:
     line, sizes = _read_dimensions(source.data)
-    # Version 1.2 has one column of descriptions, and no rows of sample annotation.
-    n_genes, n_samples, n_gene_fields, n_sample_fields = [*sizes, 1, 0][:4]
+    if len(sizes) == 2:  # Version 1.2 has one column of descriptions, and no sample annotation.
+        sizes += [1, 0]
+    n_genes, n_samples, n_gene_fields, n_sample_fields = sizes
     first_sample = 1 + n_gene_fields
 
     table = TextTable(source.data, source.notes, request.decimal, skip=line)

@@ -36,10 +36,10 @@ def _read_matrix(source: Source, request: Request) -> Matrix:
             matrices = _list_matrices(file)
             name = _choose_matrix(list(matrices), request)
             check_cells(*_shape(matrices[name]), source.max_bytes)
-            is_old = isinstance(file["obs"], h5py.Dataset)
-            values, obs, var = (
-                _read_old(source, matrices, name) if is_old else _read(file, matrices, name)
-            )
+            if isinstance(file["obs"], h5py.Dataset):
+                values, obs, var = _read_old(source, matrices, name)
+            else:
+                values, obs, var = _read(file, matrices, name)
     except (OSError, KeyError) as error:
         raise ValueError(f"The file is truncated, or no AnnData file. {CUT_SHORT}") from error
     X = pd.DataFrame(

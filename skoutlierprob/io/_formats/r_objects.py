@@ -61,8 +61,11 @@ def _read_matrix(source: Source, request: Request) -> Matrix:
 
 def _read_labels(source: Source) -> pd.DataFrame:
     values = _read_objects(source).values()
-    own = (_container(value).about_samples for value in values)
-    frames = list(map(as_frame, list(filter(is_frame, values)) or filter(None, own)))
+    tables = [value for value in values if is_frame(value)]
+    if not tables:
+        own = [_container(value).about_samples for value in values]
+        tables = [table for table in own if table]
+    frames = [as_frame(table) for table in tables]
     if not frames:
         raise ValueError("The file holds no data frame. Pass a sample sheet.")
     # Beside a matrix that is a data frame too, the sheet is the one with fewer cells.
@@ -116,7 +119,8 @@ def _container(value: RValue) -> Container:
         return Container({"": value})
     if value.slot("assays") and value.slot("colData"):
         return _summarized_experiment(value)
-    if assay_data := value.slot("assayData"):  # Biobase's ExpressionSet
+    assay_data = value.slot("assayData")
+    if assay_data:  # Biobase's ExpressionSet
         about_samples = value.slot("phenoData", "data")
         return Container(_matrices(assay_data), about_samples, value.slot("featureData", "data"))
     if value.type != "VEC" or is_frame(value) or "MArrayLM" in value.classes:
@@ -129,9 +133,10 @@ def _container(value: RValue) -> Container:
 
 def _summarized_experiment(value: RValue) -> Container:
     assays = value.slot("assays", "data")
-    if environment := value.slot("assays", ".xData"):  # Before Bioconductor 3.10.
-        assays = environment.items().get("data") if assays is None else assays
-    listed = assays and assays.slot("listData")
+    environment = value.slot("assays", ".xData")
+    if assays is None and environment:  # Before Bioconductor 3.10.
+        assays = environment.items().get("data")
+    listed = assays.slot("listData") if assays else None
     names = (
         value.names_in("NAMES")
         or value.names_in("rowRanges", "partitioning", "NAMES")

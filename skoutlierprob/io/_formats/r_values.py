@@ -60,7 +60,8 @@ class RValue:
         if self.type == "ENV":
             environment = self._parsed.value
             chains = [environment.frame, *(environment.hash_table.value or [])]
-            return dict(sorted((pair for chain in chains for pair in _pairs(chain)), key=_name))
+            variables = {name: value for chain in chains for name, value in _pairs(chain)}
+            return {name: variables[name] for name in sorted(variables)}
         elements = self.elements()
         names = self.names_in("names") or [""] * len(elements)
         return {name or str(at + 1): elements[at] for at, name in enumerate(names) if elements}
@@ -121,7 +122,3 @@ def _pairs(pairlist: Any) -> Iterator[tuple[str, RValue]]:
         value, pairlist = pairlist.value
         if symbol:
             yield symbol.value.value.decode(), RValue(value)
-
-
-def _name(pair: tuple[str, RValue]) -> str:
-    return pair[0]

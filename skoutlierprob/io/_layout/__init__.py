@@ -23,7 +23,7 @@ from .samples import find_samples
 def read_table(table: Table, request: Request) -> Matrix:
     """Read a table as a matrix."""
     header = table.header
-    label = request.label and request.label.casefold()
+    label = None if request.label is None else request.label.casefold()
     identifiers = {column for column, name in enumerate(header) if is_identifier(name)}
     of_genes = {column for column, name in enumerate(header) if describes_genes(name)}
     of_samples = {

@@ -76,11 +76,10 @@ def _values_show_samples_in_rows(
             raise _ambiguous(f"{corner!r} may name the first column or the header")
         notes.append(f"Took the rows as the samples, since they stand below {corner!r}.")
         return True
-    has_hint = any(map(is_label, table.header))
-    is_wide = _FEWEST_ROWS <= n_rows < len(numeric) and (
-        has_hint or len(numeric) >= _FEWEST_COLUMNS
-    )
-    if is_wide and (not is_identifier(corner) or corner.lower() in ("id", "name")):
+    has_labels = any(map(is_label, table.header))
+    is_wide = _FEWEST_ROWS <= n_rows < len(numeric)
+    is_in_doubt = is_wide and (has_labels or len(numeric) >= _FEWEST_COLUMNS)
+    if is_in_doubt and (not is_identifier(corner) or corner.lower() in ("id", "name")):
         of_rows, of_columns = _spreads(table.preview(numeric))
         if of_columns > _CLEAR_RATIO * of_rows:
             raise _ambiguous("there are more columns than rows, and they differ as genes do")

@@ -33,8 +33,9 @@ def find_row_names(table: Table, identifiers: list[int]) -> int:
         shares |= {column: _distinct_share(table, column) for column in _word_columns(table)}
     complete = [column for column, share in shares.items() if share == 1]
     varied = [column for column, share in shares.items() if share > _FEWEST_DISTINCT]
-    if complete or varied or candidates:
-        return (complete or varied or candidates)[0]
+    best_first = [*complete, *varied, *candidates]
+    if best_first:
+        return best_first[0]
     if not any(table.text(0)):
         raise ValueError("The first column is empty. Put the names of the rows there.")
     raise ValueError(
@@ -55,14 +56,8 @@ def refuse_long_table(table: Table, key: int) -> None:
     repeating = [
         column for column in columns if 1 < table.cells[column].nunique() <= len(names) / 2
     ]
-    crossed = next(
-        (
-            pair
-            for pair in combinations(repeating, 2)
-            if not table.cells.duplicated(list(pair)).any()
-        ),
-        None,
-    )
+    pairs = combinations(repeating, 2)
+    crossed = next((pair for pair in pairs if not table.cells.duplicated(list(pair)).any()), None)
     if crossed is None:
         return
     genes, samples = sorted(crossed, key=lambda column: _sample_likeness(table, column))
