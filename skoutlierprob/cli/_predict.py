@@ -14,6 +14,7 @@ from ._console import Console
 from ._files import file_names, report_files
 from ._output import ResultFolder
 from ._samples import read_samples
+from ._summary import print_list
 
 _TABLES = ("predictions", "performance", "recall", "confusion")
 _FILES = file_names(_TABLES)
@@ -47,7 +48,8 @@ def predict(options: Namespace, console: Console) -> None:
     folder.write(report_files(page))
     if page.cohort_finding:
         print(f"\nCaution: {page.cohort_finding}")
-    print("", *(f"- {sentence}" for sentence in page.findings), sep="\n")
+    print()
+    print_list(page.findings)
     print(f"\nWrote {folder.path / 'predictions.csv'} and report.html")
 
 

@@ -2,16 +2,18 @@
 
 import textwrap
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..report import SampleReport
+if TYPE_CHECKING:  # `predict` prints lists too, and must not load the detectors.
+    from ..report import SampleReport
 
 _MOST_PRINTED = 30
 _N_PRINTED_GENES = 3
 
 
-def print_samples(report: SampleReport) -> None:
+def print_samples(report: "SampleReport") -> None:
     """Print any confounding first, and then the findings on the samples and the suspects."""
     for sentence in report.confounding:
         print(f"\nCaution: {sentence}")

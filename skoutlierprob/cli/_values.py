@@ -33,4 +33,4 @@ def prepare_values(study: Study, options: Namespace, console: Console) -> Values
         return Values(study.X, np.zeros(len(logs), dtype=bool), None)
     # Every training set must take the values for the same kind.
     preprocessor = LogExpression(step.values_, normalization=options.normalization)
-    return Values(logs, step.gappy_samples(study.X), preprocessor)
+    return Values(logs, step.is_gappy_, preprocessor)

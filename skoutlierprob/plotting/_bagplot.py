@@ -87,11 +87,10 @@ class BagplotDisplay(SamplePoints):
         bagplot = found.detector_ if isinstance(found.detector_, Bagplot) else Bagplot()
         points, bags = bagplot.bags(found.cohort_.geometry, found.cohort_.labels, counts)
         names = class_names(found).tolist()
-        return cls(
-            samples.assign(pc1=points[:, 0], pc2=points[:, 1]),
-            bags={names[label]: bag.outline() for label, bag in bags.items()},
-            fences={names[label]: bag.outline(bagplot.factor) for label, bag in bags.items()},
-        ).plot(ax, n_names=n_names)
+        samples = samples.assign(pc1=points[:, 0], pc2=points[:, 1])
+        outlines = {names[label]: bag.outline() for label, bag in bags.items()}
+        fences = {names[label]: bag.outline(bagplot.factor) for label, bag in bags.items()}
+        return cls(samples, bags=outlines, fences=fences).plot(ax, n_names=n_names)
 
     def plot(self, ax: Axes | None = None, *, n_names: int = 15) -> Self:
         """Draw the map.
@@ -109,7 +108,8 @@ class BagplotDisplay(SamplePoints):
             The display, with its artists.
         """
         ax = self._start(ax)
-        self.bags_, self.fences_ = {}, {}
+        self.bags_ = {}
+        self.fences_ = {}
         for name, bag in self.bags.items():
             colour = class_style(self.samples["class"].cat.categories.get_loc(name))["color"]
             (self.bags_[name],) = ax.fill(*bag.T, color=colour, alpha=0.2, linewidth=0)

@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter
 
 from .._kernels.statistics.metrics import METRICS
 from ._display import Display
-from ._style import BLACK, GUIDE, PURPLE
+from ._style import BLACK, GUIDE, METRIC_NAMES, PURPLE
 
 if TYPE_CHECKING:
     from ..diagnosis import Validation
@@ -132,8 +132,7 @@ class DeclineCurveDisplay(Display):
             handles += ax.plot(
                 in_use["declined"], in_use[metric], "o", color=BLACK, mfc="none", ms=11, label=label
             )
-        title = METRICS[metric].title
-        ax.set(xlabel="Samples declined", ylabel=f"{title[0].upper()}{title[1:]} of the rest")
+        ax.set(xlabel="Samples declined", ylabel=f"{METRIC_NAMES[metric]} of the rest")
         ax.xaxis.set_major_formatter(PercentFormatter(1))
         if METRICS[metric].is_share:
             ax.yaxis.set_major_formatter(PercentFormatter(1))

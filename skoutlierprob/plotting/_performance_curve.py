@@ -104,13 +104,12 @@ class PerformanceCurveDisplay(StrategyLines):
         if band == "se":
             low = table["mean"] - table["monte_carlo_se"]
             high = table["mean"] + table["monte_carlo_se"]
-        self.bands_ = {
-            name: ax.fill_between(
-                table.index, low[name], high[name], color=line.get_color(), alpha=0.15, lw=0
-            )
-            for name, line in self.lines_.items()
-            if band
-        }
+        self.bands_ = {}
+        if band is not None:
+            for name, line in self.lines_.items():
+                self.bands_[name] = ax.fill_between(
+                    table.index, low[name], high[name], color=line.get_color(), alpha=0.15, lw=0
+                )
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         ax.set(xlabel="Number of genes", ylabel=METRIC_NAMES.get(self.metric, self.metric))
         return self

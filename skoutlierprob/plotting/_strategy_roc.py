@@ -88,7 +88,7 @@ class StrategyRocDisplay(StrategyLines):
         """
         ax = self._start(ax)
         # A curve starts at the origin, also if its first step is straight up.
-        origin = 0 * self.curves.iloc[:1]
+        origin = self.curves.iloc[:1] * 0  # A curve that is not defined stays so.
         self._draw_lines(pd.concat([origin, self.curves]), markevery=(1, 10))
         (self.chance_,) = ax.plot([0, 1], [0, 1], **GUIDE)
         positive = "mean over classes" if self.pos_label is None else shorten(self.pos_label)

@@ -148,8 +148,8 @@ def _plain_accuracy(model: ModelEvidence) -> str:
 def _classes_left_out(model: ModelEvidence) -> list[str]:
     if model.samples.y is None:
         return []
-    classes = model.samples.y.unique()
-    left_out = classes[~pd.Series(classes).isin(model.comparison.classes).to_numpy()]
+    y = model.samples.y
+    left_out = y[~y.isin(model.comparison.classes)].unique()
     return [f"It was neither trained nor tested on {series(left_out)}."] if len(left_out) else []
 
 

@@ -79,9 +79,9 @@ class PredictionReport:
         )
         self.findings = [_predicted(assessment)]
         self.tables = {"predictions": assessment}
-        declined = np.flatnonzero(assessment["declined"])
-        explained = declined[: 0 if self.cohort_finding else _MOST_EXPLAINED]
+        explained = np.empty(0, dtype=int)
         if not self.cohort_finding:
+            explained = np.flatnonzero(assessment["declined"])[:_MOST_EXPLAINED]
             self.findings += [_declined(assessment), decline_promise(model)]
 
         self._validation = None

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .. import design
+from .._gap_rule import removed_for_gaps
 from .._validation import check_mask, check_per_sample
 from ..detection import BootstrapOutlierProbability
 from ._detectors import describe_detectors
@@ -47,9 +48,17 @@ class SampleEvidence:
         if annotations is not None:
             self.sheet = _without_labels(design.rows_of(annotations, self.names), self.y)
         self.batch_name = None if batch is None else _enter_batches(batch, self.sheet)
-        self.is_gappy = pd.Series(False, self.names)
+        self.has_many_gaps = np.zeros(len(self.names), dtype=bool)
         if gappy_samples is not None:
-            self.is_gappy[:] = check_mask(gappy_samples, self.sheet, "gappy_samples")
+            self.has_many_gaps = check_mask(gappy_samples, self.sheet, "gappy_samples")
+
+    @cached_property
+    def is_gappy(self) -> pd.Series:
+        """Whether each sample is a suspect for its gaps."""
+        assert self.found is not None
+        return pd.Series(
+            removed_for_gaps(self.has_many_gaps, self.found.cohort_.labels), self.names
+        )
 
     @cached_property
     def logs(self) -> pd.DataFrame:

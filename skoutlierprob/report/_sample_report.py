@@ -30,7 +30,8 @@ class SampleReport:
     gene_symbols : Series, default=None
         Symbols by gene, to show in place of ids.
     gappy_samples : array-like of bool of shape (n_samples,), default=None
-        From `LogExpression.gappy_samples`. These samples are flagged for their gaps.
+        From `LogExpression.gappy_samples`. These samples are flagged for their gaps, unless they
+        are most of their class.
     title : str, default="Suspect samples"
         The page's heading.
     preparation : iterable of str, default=()

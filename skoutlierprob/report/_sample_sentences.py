@@ -28,6 +28,7 @@ def sample_sentences(evidence: SampleEvidence) -> list[str]:
     return [
         _count(evidence),
         *_suspects(evidence),
+        *_gappy_classes(evidence),
         *_unjudged(evidence),
         *_contradictions(evidence.contradictions),
         *twin_sentences(evidence),
@@ -120,6 +121,17 @@ def _group(group: SuspectGroup) -> str:
         f"One group of {len(group.samples):,} suspects resemble each other, and are one finding: "
         f"{series(group.samples, MOST_NAMED)}. {cause}"
     )
+
+
+def _gappy_classes(evidence: SampleEvidence) -> list[str]:
+    is_spared = evidence.has_many_gaps & ~evidence.is_gappy
+    if evidence.y is None or not is_spared.any():
+        return []
+    return [
+        f"Most samples of {series(evidence.y[is_spared].unique())} have far more gaps (missing "
+        "values) than the others. None is flagged for that, but the classes may differ by their "
+        "gaps alone."
+    ]
 
 
 def _unjudged(evidence: SampleEvidence) -> list[str]:

@@ -28,8 +28,9 @@ def run(capsys):
     """Runs a small analysis of x.csv, and returns the exit status, stdout and stderr."""
 
     def run(command, *options):
-        small = "--labels y.csv --repeats 2 --classifiers dlda --genes 50 --detectors bagplot"
-        fixed = f"x.csv --out out --jobs 1 --quiet {small * (command == 'report')}"
+        fixed = "x.csv --out out --jobs 1 --quiet"
+        if command == "report":
+            fixed += " --labels y.csv --repeats 2 --classifiers dlda --genes 50 --detectors bagplot"
         try:
             status = main([command, *fixed.split(), *options])
         except SystemExit as stop:

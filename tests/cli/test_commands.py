@@ -1,8 +1,8 @@
 import csv
-import os
 import subprocess
 import sys
-from io import StringIO
+from contextlib import redirect_stdout
+from io import BytesIO, StringIO, TextIOWrapper
 from pathlib import Path
 
 import numpy as np
@@ -183,14 +183,12 @@ def test_a_new_report_leaves_no_table_of_the_old_one(run):
     assert "threshold_path.csv" not in written()
 
 
-def test_any_class_name_prints_on_an_ascii_terminal(study):
+def test_any_class_name_prints_on_an_ascii_terminal(study, run):
     study[1].replace("normal", "TGF-β").to_csv("y.csv")
-    command = "-m skoutlierprob detect x.csv --labels y.csv --out out --detectors residual --jobs 1"
-    package = str(Path(_report.__file__).parents[2])
-    settings = os.environ | {"PYTHONIOENCODING": "ascii", "PYTHONPATH": package}
-    shown = subprocess.run([sys.executable, *command.split()], capture_output=True, env=settings)
-    assert shown.returncode == 0, shown.stderr
-    assert rb"TGF-\u03b2" in shown.stdout
+    terminal = TextIOWrapper(BytesIO(), encoding="ascii", write_through=True)
+    with redirect_stdout(terminal):
+        assert run("detect", "--labels", "y.csv", "--detectors", "residual")[0] == 0
+    assert rb"TGF-\u03b2" in terminal.buffer.getvalue()
 
 
 def test_running_out_of_memory_has_a_message(run, monkeypatch):

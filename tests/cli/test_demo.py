@@ -25,13 +25,16 @@ def demo(tmp_path_factory):
 def visit():
     """Opens a report in Chromium, and checks that it loads quietly and on its own."""
     playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
         pytest.skip("Chromium is not on PATH")
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=chromium)
 
         def visit(path):
-            page, requests, complaints = browser.new_page(offline=True), [], []
+            page = browser.new_page(offline=True)
+            requests = []
+            complaints = []
             page.on("request", lambda request: requests.append(request.url))
             for event in ("console", "pageerror", "dialog"):
                 page.on(event, lambda complaint: complaints.append(complaint))

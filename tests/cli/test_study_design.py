@@ -183,6 +183,14 @@ def test_a_sample_of_gaps_is_flagged_for_them(analyse, rng):
     assert outliers().loc["S005", "combined_outlier"]  # So strategy D removes it too.
 
 
+def test_a_class_of_gappy_samples_is_one_finding(analyse, rng):
+    values = logs(rng, 20, 100)
+    values[16:][rng.random((4, 100)) < 0.6] = np.nan
+    printed = analyse("detect", values, "--detectors bagplot", label=["a"] * 16 + ["blank"] * 4)
+    assert "Most samples of blank have far more gaps" in printed
+    assert not outliers()["outlier"][16:].any()
+
+
 def test_zeros_among_log_intensities_are_gaps_whatever_the_detector(analyse, rng):
     values = logs(rng, 12, 60) + 15
     values[5, 20:] = 0
