@@ -11,7 +11,6 @@ from joblib import cpu_count, effective_n_jobs
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
-from ._blas import blas_threads as blas_threads
 from ._blas import one_blas_thread
 
 T = TypeVar("T")

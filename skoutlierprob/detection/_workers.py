@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from .._blas import blas_threads
 from .._kernels.linalg.geometry import Geometry
-from .._parallel import blas_threads, local_workers, on_a_cluster, run_tasks
+from .._parallel import local_workers, on_a_cluster, run_tasks
 from ._protocol import Cohort
 
 Outlyingness = Callable[[Geometry, np.ndarray, np.ndarray], np.ndarray]

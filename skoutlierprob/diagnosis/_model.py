@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .. import detection
 from .._containers import as_frame, as_text
+from .._gap_rule import removed_for_gaps
 from .._seeding import seed_unseeded
 from .._validation import (
     check_count,
@@ -169,7 +170,7 @@ class DiagnosticModel(ClassifierMixin, BaseEstimator):
         preparation = LogExpression(self.values).set_output(transform="pandas")
         found = detection.BootstrapOutlierProbability(random_state=self.random_state, copy=False)
         found.fit(preparation.fit_transform(X, y), y, groups=groups, batch=batch)
-        outliers = found.outlier_mask_ | preparation.gappy_samples(X)
+        outliers = found.outlier_mask_ | removed_for_gaps(preparation.gappy_samples(X), labels)
         kept = detection.kept_rows(outliers, labels, classes)
 
         self._scale: RankScale | LogScale

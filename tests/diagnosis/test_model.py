@@ -200,3 +200,13 @@ def test_it_declines_the_kidneys_that_hold_pancreas(real_data):
     listed = sheet["listed_outlier"] == 1
     model = DiagnosticModel(random_state=0).fit(X[~listed], sheet["class"][~listed])
     assert model.assess(X[listed])["declined"].all()
+
+
+def test_a_class_in_which_most_samples_have_gaps_is_kept(draw):
+    X, y = draw(60, seed=2)
+    y = np.array(y, dtype=object)
+    y[:6] = "blank"
+    X.iloc[:6, 100:] = np.nan
+    model = DiagnosticModel(random_state=0).fit(X, y)
+    assert "blank" in model.classes_
+    assert model.removed_samples_.isin(X.index[:6]).sum() < 3
