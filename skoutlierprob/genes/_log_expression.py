@@ -383,7 +383,7 @@ class LogExpression(KeepsSampleNamesMixin, OneToOneFeatureMixin, TransformerMixi
         if not self.drop_unexpressed:
             return np.ones(signal.shape[1], dtype=bool)
         if self.values_ not in ("counts", "abundances"):
-            return ~gaps.all(axis=0)
+            return np.logical_not(gaps.all(axis=0))
         is_expressed = np.zeros(signal.shape[1], dtype=bool)
         for sample, scale in zip(signal, scales, strict=True):
             is_expressed |= sample * scale >= _LEAST_EXPRESSION

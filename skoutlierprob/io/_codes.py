@@ -82,7 +82,7 @@ class CodeFinder:
         if n_mismatches and self._n_distinct[gene] > n_codes:
             return False  # Its other values are measurements, not wrong codes.
         # The other genes with about as few values could have formed the same pattern.
-        n_alike = np.count_nonzero((self._n_distinct > 1) & (self._n_distinct <= n_codes + 1))
+        n_alike = int(((self._n_distinct > 1) & (self._n_distinct <= n_codes + 1)).sum())
         if n_alike > 1:  # Zeros are no evidence then.
             levels = levels[row != 0]
         n_repeats = len(levels) - len(np.unique(levels))

@@ -35,7 +35,7 @@ def test_a_dask_cluster_gets_the_matrix_once():
     distributed = pytest.importorskip("distributed")
     cloudpickle = pytest.importorskip("cloudpickle")
     X, y, _ = make_expression_outliers(n_regular=15, n_genes=20_000, as_frame=True, random_state=0)
-    options = {"classifiers": "rf", "n_genes": 10, "n_repeats": 8}
+    options = {"classifiers": "dlda", "n_genes": 10, "n_repeats": 8}
     runs = [
         lambda: compare_strategies(X, y, **options, random_state=0).scores,
         lambda: BootstrapOutlierProbability("bagplot", random_state=0).fit(X, y).summary(),
