@@ -90,7 +90,20 @@ class Geometry:
         return sum(part.nbytes for part in vars(self).values() if isinstance(part, np.ndarray))
 
     def products(self, samples: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Inner products of any samples (down) with rows of the cohort (across)."""
+        """Inner products of some samples with others.
+
+        Parameters
+        ----------
+        samples : ndarray of shape (n_chosen,)
+            Positions in the cohort.
+        rows : ndarray of shape (n_rows,)
+            Positions in the cohort.
+
+        Returns
+        -------
+        ndarray of shape (n_chosen, n_rows)
+            The products, in a new array.
+        """
         if self.coordinates is not None and not self._products.size:
             return self.coordinates[samples] @ self.coordinates[rows].T
         # Indexing checks the positions, which compiled code does not.
@@ -103,7 +116,22 @@ class Geometry:
         return products
 
     def mix(self, samples: np.ndarray, rows: np.ndarray, amounts: np.ndarray) -> np.ndarray:
-        """``products(samples, rows) @ amounts``, without holding all of those products."""
+        """Inner products of some samples with mixtures of others.
+
+        Parameters
+        ----------
+        samples : ndarray of shape (n_chosen,)
+            Positions in the cohort.
+        rows : ndarray of shape (n_rows,)
+            Positions in the cohort.
+        amounts : ndarray of shape (n_rows, n_mixtures)
+            How much of each row goes into each mixture.
+
+        Returns
+        -------
+        ndarray of shape (n_chosen, n_mixtures)
+            ``products(samples, rows) @ amounts``, found without holding all of those products.
+        """
         if self.coordinates is not None and not self._products.size:
             return self.coordinates[samples] @ (self.coordinates[rows].T @ amounts)
         mixed = np.empty((len(samples), amounts.shape[1]))
@@ -124,8 +152,23 @@ class Geometry:
     ) -> Projection:
         """Classical PCA of weighted rows of the cohort, on whichever side is smaller.
 
-        It places `samples`, by default all. Without `centred`, the axes pass through the origin
-        of the expression values.
+        Parameters
+        ----------
+        rows : ndarray of shape (n_rows,)
+            Positions in the cohort.
+        weights : ndarray of shape (n_rows,)
+            How often each row counts.
+        n_axes : int, default=None
+            The most axes to find, by default all.
+        centred : bool, default=True
+            Whether the axes pass through the rows' mean, or through the origin of the values.
+        samples : ndarray of shape (n_chosen,), default=None
+            The samples to place, by default all.
+
+        Returns
+        -------
+        Projection
+            The samples' `scores` and `squared_norms`.
         """
         samples = np.arange(self.n_cohort) if samples is None else samples
         shares = weights / weights.sum()
