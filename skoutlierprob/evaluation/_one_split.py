@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from .._gap_rule import removed_for_gaps
 from .._kernels.statistics.metrics import Predictions
 from ..detection import NewSampleGuard, TooFewResamplesWarning, kept_rows
 from ._models import Failure, Problem, best_genes, blank_predictions, fit_models
@@ -21,7 +22,6 @@ from ._recipe import (
     entries,
     gappy_mask,
     names_out,
-    removed_for_gaps,
     training_fault,
 )
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._containers import as_text
+from .._gap_rule import removed_for_gaps
 from ..detection import BootstrapOutlierProbability
 
 Split = tuple[np.ndarray, np.ndarray]
@@ -75,13 +76,6 @@ class Removal(NamedTuple):
 def gappy_mask(step: Any, n_samples: int) -> np.ndarray:
     """The samples in which a fitted preprocessor found far more gaps than in the others."""
     return getattr(step, "is_gappy_", np.zeros(n_samples, dtype=bool))
-
-
-def removed_for_gaps(gappy: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The gappy samples, but for a class in which most are, and gaps are thus no fault of one."""
-    n_gappy = np.bincount(labels, weights=gappy)
-    is_exception = n_gappy <= np.bincount(labels) / 2
-    return gappy & is_exception[labels]
 
 
 def removal_of_c(

@@ -60,7 +60,8 @@ def gap_limit(shares: np.ndarray, n_genes: int) -> float:
     spread = max(observed, by_chance)
     present = 1 - typical
     excess = np.clip(_DEVIATIONS * spread, _LEAST_LOSS * present, _MOST_LOSS * present)
-    return float(typical + excess)
+    one_gap = 1 / max(n_genes, 2)  # Even in a small panel, that makes no sample gappy.
+    return float(max(typical + excess, one_gap))
 
 
 def genes_missing_in_class(gaps: np.ndarray, X: Any, y: Any) -> dict[Any, pd.Index]:

@@ -272,3 +272,10 @@ def test_yeast_gives_the_same_flags_in_any_form(real_data):
     expressed = counts.loc[:, counts.min() > 0]
     for X in (expressed * 0.97, shares * 1e6, (shares * 100).round(5), shares):
         assert len(flags(LogExpression().fit_transform(X), sheet["class"]) ^ expected) <= 1
+
+
+def test_one_gap_in_a_small_panel_is_not_far_more_than_none():
+    X = LOGS.iloc[:, :3].copy()
+    X.iloc[0, 0] = np.nan
+    X.iloc[1, :2] = np.nan
+    assert np.flatnonzero(LogExpression().fit(X).is_gappy_).tolist() == [1]
