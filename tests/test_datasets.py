@@ -36,7 +36,7 @@ def test_the_upgrade_step_gives_the_data_of_the_first_release():
         random_state=0,
     )
     assert_allclose(X[[0, 54, -1], 0], [8.288810756863727, 10.527867643299682, 8.986724269196912])
-    assert X.sum() == pytest.approx(1753757.2302315738, abs=1e-6)
+    assert_allclose(X.sum(), 1753757.2302315738, rtol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_shared_shift_changes_the_same_genes_alike(shared):
 def test_a_reading_changes_only_the_outliers():
     X, _, is_outlier = make_expression_outliers(random_state=0)
     moved, _, _ = make_expression_outliers(outlier_position=1, shared_shift=False, random_state=0)
-    assert_array_equal((X != moved).any(axis=1), is_outlier)
+    assert_array_equal((moved != X).any(axis=1), is_outlier)
 
 
 @pytest.mark.parametrize("position", [-0.1, 1.5, np.nan, "between", None])
