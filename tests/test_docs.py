@@ -151,6 +151,17 @@ def test_named_scripts_exist(page):
         assert (ROOT / name).is_file()
 
 
+def test_every_page_is_in_a_table_of_contents():
+    contents = (ROOT / "docs/index.md").read_text("utf-8")
+    contents += (ROOT / "docs/user-guide.md").read_text("utf-8")
+    linked = set(re.findall(r"\]\(([\w-]+\.md)", contents))
+    assert linked == {page.name for page in PAGES} - {"README.md", "index.md"}
+
+
+def test_the_citation_file_has_the_package_version():
+    assert f"\nversion: {skoutlierprob.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
+
+
 def test_the_api_reference_lists_every_public_name():
     listed = set(re.findall(r"^   ([\w.]+)$", (ROOT / "docs/api.md").read_text("utf-8"), re.M))
     modules = "classifiers datasets design detection diagnosis evaluation genes io plotting report"
