@@ -36,8 +36,9 @@ suspects = found.summary().query("outlier")
 print(suspects[["class", "outlier_probability", "kind"]].to_string())
 
 # %%
-# A sample is flagged when its whole interval lies above the threshold. The map shows why a look at
-# two principal components is not enough: the contaminated sample lies inside its class.
+# Each line is a one-sided interval, so it always reaches 1. A sample is flagged when its whole line
+# lies above the threshold. The map shows why a look at two principal components is not enough: the
+# contaminated sample lies inside its class.
 figure, (left, right) = plt.subplots(1, 2, figsize=(10, 3.8), layout="constrained")
 plotting.OutlierProbabilityDisplay.from_detector(found, n_samples=10, ax=left)
 plotting.SampleMapDisplay.from_detector(found, ax=right)

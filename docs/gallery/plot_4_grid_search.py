@@ -56,5 +56,5 @@ for training, rows in results.groupby("training"):
     ax.plot(rows["param_select__k"], rows["mean_test_score"], marker="o", label=training)
 ax.set(xscale="log", xlabel="Number of genes", ylabel="Mean balanced accuracy")
 ax.set_xticks(gene_counts, gene_counts)
-ax.legend(title="Trained on")
+ax.legend(title="Trained on", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 plt.show()

@@ -40,8 +40,9 @@ print(validation.summary().xs("balanced_accuracy", level="metric").round(2))
 print(f"Declined: {assessment['declined'].sum()} of {len(second)}")
 
 # %%
-# The left panel shows what declining buys. The right one shows whether the stated probabilities
-# came true.
+# The left panel shows the performance on the remaining samples as more and more are declined. The
+# right one shows whether the stated probabilities came true; ranges with few samples have long
+# intervals.
 figure, (left, right) = plt.subplots(1, 2, figsize=(11, 3.8), layout="constrained")
 plotting.DeclineCurveDisplay.from_validation(validation, ax=left)
 plotting.ProbabilityCalibrationDisplay.from_validation(validation, ax=right)
