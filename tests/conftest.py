@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_limits
 
 
 def pytest_addoption(parser):
@@ -13,6 +14,15 @@ def pytest_addoption(parser):
         metavar="N",
         help="run each test of tests/properties on the seeds 0 to N - 1 (default: %(default)s)",
     )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread_a_worker():
+    """Workers that each start a BLAS thread for every core would mostly wait for each other."""
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        import scipy.linalg  # noqa: F401  Only libraries that are loaded can be limited.
+
+        threadpool_limits(1)
 
 
 @pytest.fixture(scope="session")

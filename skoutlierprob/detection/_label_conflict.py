@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._blas import one_blas_thread
 from .._kernels.outlyingness.class_affinities import class_affinities
 from .._kernels.outlyingness.class_lean import best_rivals, lean_outlyingness
 from ._held_out import HeldOutDetector, plan_of, typical_scores
@@ -103,6 +104,7 @@ class Leans(NamedTuple):
     """Detected, or else much more like the rival in a cohort too small for a detection."""
 
 
+@one_blas_thread()
 def measure_leans(cohort: Cohort, resamples: np.ndarray, likelihood_ratio: float) -> Leans:
     plan = plan_of(cohort)
     affinities = class_affinities(cohort.geometry, plan, likelihood_ratio)

@@ -18,7 +18,8 @@ def find_replicates(X: Any, y: Any = None) -> pd.DataFrame:
 
     Such twins are the same material run twice, lanes of one library, or cell lines of one origin.
     They are each other's nearest neighbours, and share variation that no other sample has.
-    The search needs 8 samples and 100 genes, and finds sets of up to eight.
+    The search needs 8 samples and 20 genes, and finds sets of up to eight. With under 100 genes,
+    it finds only those that are all but copies.
 
     Parameters
     ----------

@@ -4,6 +4,7 @@ from numbers import Real
 
 import numpy as np
 
+from .._blas import one_blas_thread
 from .._kernels.outlyingness.class_distance import class_measures
 from .._kernels.outlyingness.distance_limits import Limits, class_limits
 from ._held_out import HeldOutDetector, plan_of
@@ -66,6 +67,7 @@ class ResidualDistance(HeldOutDetector):
         return Judgement.within_classes(limits.outlyingness(measures, cohort.labels).max(axis=2))
 
 
+@one_blas_thread()
 def measure_classes(
     cohort: Cohort, resamples: np.ndarray, z_cutoff: float
 ) -> tuple[np.ndarray, Limits]:

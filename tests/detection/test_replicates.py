@@ -115,3 +115,12 @@ def test_reads_split_into_two_lanes_get_about_the_same_flags(real_data, rng):
         assert fit(logs, np.tile(y, 2), groups).outlier_mask_.mean() == pytest.approx(
             once, abs=0.04
         )
+
+
+def test_copies_in_a_small_panel_cause_no_flags(rng):
+    X = rng.normal(size=(30, 30))
+    assert find_replicates(X).empty
+    rows = np.append(np.arange(30), np.arange(20))
+    found = fit(X[rows] + rng.normal(0, 0.02, (50, 30)), rows % 2)
+    assert len(found.replicates_) == 20
+    assert not found.outlier_mask_.any()

@@ -29,7 +29,11 @@ _TIGHT_SET_RATIO = 0.3
 _LARGEST_SET = 8  # The lanes of a flow cell.
 _SETS_A_COHORT = 6  # A tight set that holds more than one in so many samples is a class.
 _FEWEST_SAMPLES = 8  # In three against three, the third neighbour is of another class.
-_FEWEST_GENES = 100  # In few dimensions, near neighbours are chance.
+# In few dimensions, near neighbours are chance, and no variance is a sample's own. A small panel's
+# replicates must be all but copies.
+_FEWEST_GENES = 20
+_LARGEST_PANEL = 100
+_LARGEST_RATIO_IN_PANEL = 0.1
 _FEWEST_SETS_A_CLASS = 3
 _PENALTY = 0.03  # Of the ridge, times the total variance: as for the residuals of outliers.
 _LARGEST_CORE = 300  # Ample to learn the factors that a cohort shares.
@@ -92,7 +96,9 @@ def replicate_pairs(geometry: Geometry, labels: np.ndarray | None) -> Pairs:
     largest_set = int(np.clip(n // _SETS_A_COHORT, 2, _LARGEST_SET))
     correlations = _Correlations(geometry)
     pairs, distances = _candidates(correlations, largest_set)
-    if len(pairs.first):
+    if geometry.n_genes < _LARGEST_PANEL:
+        pairs = pairs.subset(pairs.ratios < _LARGEST_RATIO_IN_PANEL)
+    elif len(pairs.first):
         pairs = pairs.subset(_share_own_variance(correlations, pairs, distances))
 
     sets = join_groups(np.arange(n), pairs)
