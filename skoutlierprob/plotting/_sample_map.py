@@ -141,6 +141,6 @@ def _categories(values: pd.Series | None, samples: pd.Index) -> pd.Series:
 
 def _thirds(values: pd.Series) -> pd.Series:
     thirds = pd.qcut(values, 3, labels=False, duplicates="drop")
-    ends = values.groupby(thirds).agg(["min", "max"])
+    ends = values.groupby(thirds.to_numpy()).agg(["min", "max"])
     names = {third: f"{low:g} to {high:g}" for third, low, high in ends.itertuples()}
     return thirds.map(names).astype(pd.CategoricalDtype(list(dict.fromkeys(names.values()))))
