@@ -67,7 +67,7 @@ class Bagplot(StandaloneStrategy):
         self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
     ) -> np.ndarray:
         points, bags = self.bags(geometry, labels, counts)
-        scores = no_verdicts(geometry, labels)
+        scores = no_verdicts(labels)
         for label, bag in bags.items():
             scores[:, label] = bag.ratio(points)
         scores /= self.factor

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._kernels.outlyingness.comparison_plan import SMALLEST_CLASS, Plan, core_size, make_plan
+from .._kernels.ridge.held_out_weights import BLOCK_ROWS
 from ._protocol import BaseDetector, Cohort
 
 
@@ -22,7 +23,7 @@ class HeldOutDetector(BaseDetector):
         n_samples = float(class_sizes.sum())
         n_classes = len(class_sizes)
         core = core_size(int(n_samples))
-        ridge = 8 * core * (4 * core + 6 * min(n_samples, 512))
+        ridge = 8 * core * (4 * core + 6 * min(n_samples, BLOCK_ROWS))
         signatures = 8 * n_genes * (12 * (n_classes + 1) + n_samples / 4)
         verdicts = 8 * n_resamples * (10 * n_samples + 3 * n_classes * class_sizes.max())
         return ridge + signatures + verdicts

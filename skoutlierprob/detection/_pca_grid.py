@@ -68,7 +68,7 @@ class PCAGrid(StandaloneStrategy):
     def class_outlyingness(
         self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
     ) -> np.ndarray:
-        scores = no_verdicts(geometry, labels)
+        scores = no_verdicts(labels)
         for label, distances in self.distance_maps(geometry, labels, counts).items():
             scores[distances.samples, label] = np.round(distances.outlyingness(), 7)
         return scores

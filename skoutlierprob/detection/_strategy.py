@@ -170,6 +170,6 @@ def undrawn(labels: np.ndarray, counts: np.ndarray, label: int) -> np.ndarray:
     return np.flatnonzero((labels == label) & (counts == 0))
 
 
-def no_verdicts(geometry: Geometry, labels: np.ndarray) -> np.ndarray:
+def no_verdicts(labels: np.ndarray) -> np.ndarray:
     """The table that `class_outlyingness` fills in."""
     return np.full((len(labels), labels.max() + 1), np.nan)

@@ -23,7 +23,7 @@ class WrappedDetector(DetectorStrategy):
     def class_outlyingness(
         self, geometry: Geometry, labels: np.ndarray, counts: np.ndarray
     ) -> np.ndarray:
-        scores = no_verdicts(geometry, labels)
+        scores = no_verdicts(labels)
         # The resample is itself drawn from the bootstrap's seed, whichever worker judges it.
         seed = zlib.crc32(counts.astype("<i8").tobytes())
         for label, rows in drawn_classes(labels, counts):

@@ -18,7 +18,7 @@ from scipy.linalg import lapack
 
 from ..linalg.geometry import Geometry
 
-_BLOCK_ROWS = 512
+BLOCK_ROWS = 512  # Samples whose weights are held at once.
 
 
 class HeldOutRidge:
@@ -68,8 +68,8 @@ class HeldOutRidge:
     def _blocks(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """Some samples at a time, with their inner products with the core and their weights."""
         everyone = np.arange(len(self.groups))
-        for start in range(0, len(everyone), _BLOCK_ROWS):
-            rows = everyone[start : start + _BLOCK_ROWS]
+        for start in range(0, len(everyone), BLOCK_ROWS):
+            rows = everyone[start : start + BLOCK_ROWS]
             products = self.geometry.products(rows, self.core)
             centred = products + self._covariates[rows] @ self._covariates[self.core].T
             centred -= centred.mean(axis=1, keepdims=True)
